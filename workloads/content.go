@@ -1,0 +1,68 @@
+package workloads
+
+import (
+	"encoding/binary"
+	"strconv"
+)
+
+// Key says what a record's key is made from.
+type Key string
+
+// The kinds of key.
+const (
+	KeyEntity    Key = "entity"     // account-42
+	KeyNone      Key = "none"       // no key at all
+	KeyRandom    Key = "random"     // 16 hexadecimal digits, new for each record
+	KeyEventType Key = "event-type" // purchase, refund, withdrawal or deposit
+)
+
+// MaxKeySize is the length of the longest key.
+const MaxKeySize = 16
+
+// EventCycle is how many events an account goes through before it starts again.
+const EventCycle = 5
+
+var eventTypes = [EventCycle]string{"deposit", "purchase", "refund", "withdrawal", "purchase"}
+
+// filler is the part of a payload that compresses.
+const filler = `{"currency":"EUR","channel":"card","status":"authorised","merchant":"0000","note":""}`
+
+// Content makes keys and payloads. Both are pure functions of the seed and a record's identity, so
+// they repeat with the seed and no two payloads are alike.
+type Content struct {
+	Seed uint64
+	Key  Key
+	// Compressible is the share of each payload, 0 to 1, that is repeated text. The rest is random
+	// bytes, which no codec can shrink.
+	Compressible float64
+}
+
+// AppendKey appends a record's key to dst. For KeyNone it appends nothing.
+func (c *Content) AppendKey(dst []byte, entity, seq uint32) []byte {
+	switch c.Key {
+	case KeyEntity:
+		return strconv.AppendUint(append(dst, "account-"...), uint64(entity), 10)
+	case KeyRandom:
+		return strconv.AppendUint(dst, hash(^c.Seed, uint64(entity)<<32|uint64(seq))|1<<63, 16)
+	case KeyEventType:
+		return append(dst, eventTypes[seq%EventCycle]...)
+	}
+	return dst
+}
+
+// Fill writes a record's payload over the whole of dst.
+func (c *Content) Fill(dst []byte, entity, seq uint32) {
+	text := dst[:int(float64(len(dst))*c.Compressible)]
+	for n := copy(text, filler); n < len(text); n *= 2 {
+		copy(text[n:], text[:n])
+	}
+	state := hash(c.Seed, uint64(entity)<<32|uint64(seq))
+	noise := dst[len(text):]
+	for ; len(noise) >= 8; noise = noise[8:] {
+		binary.LittleEndian.PutUint64(noise, mix(&state))
+	}
+	last := mix(&state)
+	for i := range noise {
+		noise[i] = byte(last >> (8 * i))
+	}
+}
