@@ -1,0 +1,48 @@
+package testcontainers
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+)
+
+// Usage is what a node has used since it last started.
+type Usage struct {
+	CPU, Throttled time.Duration
+	DiskBytes      uint64 // written; 0 where the engine does not count them
+	NetworkBytes   uint64 // sent and received
+}
+
+// Usage reads a node's counters.
+func (c *Cluster) Usage(ctx context.Context, id int32) (Usage, error) {
+	reply, err := c.engine.docker.ContainerStatsOneShot(ctx, c.node(id).name)
+	if err != nil {
+		return Usage{}, err
+	}
+	defer reply.Body.Close()
+	var stats container.StatsResponse
+	if err := json.NewDecoder(reply.Body).Decode(&stats); err != nil {
+		return Usage{}, err
+	}
+	u := Usage{
+		CPU: time.Duration(stats.CPUStats.CPUUsage.TotalUsage), Throttled: time.Duration(stats.CPUStats.ThrottlingData.ThrottledTime),
+	}
+	for _, entry := range stats.BlkioStats.IoServiceBytesRecursive {
+		if strings.EqualFold(entry.Op, "write") {
+			u.DiskBytes += entry.Value
+		}
+	}
+	for _, n := range stats.Networks {
+		u.NetworkBytes += n.RxBytes + n.TxBytes
+	}
+	return u, nil
+}
+
+// Throttled is how long a node has been kept waiting by LimitCPU.
+func (c *Cluster) Throttled(ctx context.Context, id int32) (time.Duration, error) {
+	u, err := c.Usage(ctx, id)
+	return u.Throttled, err
+}
