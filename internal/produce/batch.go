@@ -1,0 +1,108 @@
+package produce
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"math/bits"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/orderbench/orderbench/internal/history"
+)
+
+// Places in the header of a record batch.
+const (
+	lengthEnd  = 12
+	crcStart   = 17
+	crcEnd     = 21
+	headerSize = 61
+)
+
+const noSequence = -1
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// batch is records for one partition, written straight into their wire form.
+type batch struct {
+	wire    []byte // room for the header, then the records
+	records []history.Record
+	flags   history.Flags
+
+	partition int32
+	order     uint64 // rises with each batch made
+	created   history.Micros
+	latest    int64 // milliseconds from created to the newest record
+	reserved  int   // bytes of the buffer
+
+	sealed bool // takes no more records
+	codec  kgo.CompressionCodecType
+
+	written  bool // some attempt left the client
+	inFlight bool
+	done     bool // its outcome is recorded
+	retries  int  // those that count against the limit
+	retryAt  history.Micros
+	ledBy    int32 // the leader epoch of its latest attempt
+
+	sequence int32
+	oldest   bool // its latest attempt had nothing unresolved before it
+}
+
+func varintSize(v int) int { return (bits.Len64(uint64(v)<<1|1) + 6) / 7 }
+
+// bodySize is the length of the next record, less the varint that states that length.
+func (b *batch) bodySize(millis int64, key []byte, value int) int {
+	const attributesAndHeaders = 2
+	return attributesAndHeaders + varintSize(int(millis)) + varintSize(len(b.records)) +
+		varintSize(len(key)) + len(key) + varintSize(value) + value
+}
+
+// add encodes one record, unless that would take a batch that is not empty past limit bytes.
+func (b *batch) add(c *Config, r history.Record, key []byte, now history.Micros, limit int) bool {
+	millis := int64(now-b.created) / 1000
+	size := b.bodySize(millis, key, c.Size)
+	if len(b.records) > 0 && len(b.wire)+varintSize(size)+size > limit {
+		return false
+	}
+	w := append(binary.AppendVarint(b.wire, int64(size)), 0)
+	w = binary.AppendVarint(w, millis)
+	w = binary.AppendVarint(w, int64(len(b.records)))
+	if len(key) == 0 {
+		w = binary.AppendVarint(w, -1)
+	} else {
+		w = append(binary.AppendVarint(w, int64(len(key))), key...)
+	}
+	w = binary.AppendVarint(w, int64(c.Size))
+	b.wire = append(c.AppendValue(w, r, b.flags), 0)
+	b.records, b.latest = append(b.records, r), millis
+	return true
+}
+
+// seal closes the batch to further records and compresses it.
+func (b *batch) seal(compressor kgo.Compressor, scratch *bytes.Buffer) {
+	if b.sealed {
+		return
+	}
+	b.sealed = true
+	if compressor != nil {
+		scratch.Reset()
+		if packed, codec := compressor.Compress(scratch, b.wire[headerSize:]); codec > kgo.CodecNone {
+			b.wire, b.codec = append(b.wire[:headerSize], packed...), codec
+		}
+	}
+}
+
+// stamp writes the header, which depends on the producer's identity at the time of an attempt.
+func (b *batch) stamp(origin time.Time, producerID int64, epoch int16) {
+	first := origin.Add(b.created.Duration()).UnixMilli()
+	header := kmsg.RecordBatch{
+		Length: int32(len(b.wire) - lengthEnd), PartitionLeaderEpoch: -1, Magic: 2, Attributes: int16(b.codec),
+		LastOffsetDelta: int32(len(b.records) - 1), FirstTimestamp: first, MaxTimestamp: first + b.latest,
+		ProducerID: producerID, ProducerEpoch: epoch, FirstSequence: b.sequence, NumRecords: int32(len(b.records)),
+	}
+	header.AppendTo(b.wire[:0])
+	binary.BigEndian.PutUint32(b.wire[crcStart:], crc32.Checksum(b.wire[crcEnd:], castagnoli))
+}
