@@ -1,0 +1,144 @@
+package scenario
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/orderbench/orderbench/chaos"
+	"github.com/orderbench/orderbench/internal/props"
+)
+
+// FileName is what a saved run calls its scenario.
+const FileName = "scenario.yaml"
+
+// Redacted stands in all output for a secret.
+const Redacted = "(redacted)"
+
+// Values is every key that is in use, by path: the scenario as a flat table. Client properties have
+// their effective values.
+func (s *Scenario) Values() map[string]string {
+	values := map[string]string{}
+	for _, k := range s.keys() {
+		if v := k.get(); v != "" {
+			values[k.path] = v
+		}
+	}
+	for _, sec := range append(s.sections(), section{"producer", s.Producer.Effective}, section{"consumer", s.Consumer.Effective}) {
+		for name, v := range sec.values {
+			values[sec.path+"."+name] = redact(name, v)
+		}
+	}
+	return values
+}
+
+func redact(name, value string) string {
+	if props.Secret(name) {
+		return Redacted
+	}
+	return value
+}
+
+// YAML writes the scenario as a file that loads back to the same one, secrets aside. What follows
+// from other keys, such as a client's defaults, is in comments, so that overrides still work on it.
+func (s *Scenario) YAML() ([]byte, error) {
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	for _, k := range s.keys() {
+		if v := k.get(); v != "" {
+			put(root, strings.Split(k.path, "."), scalar(v))
+		}
+	}
+	implied := map[string]map[string]string{"producer": s.Producer.Effective, "consumer": s.Consumer.Effective, "expect": s.Expect}
+	for _, sec := range s.sections() {
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for _, name := range slices.Sorted(maps.Keys(sec.values)) {
+			put(node, []string{name}, scalar(redact(name, sec.values[name])))
+		}
+		var comment []string
+		for _, name := range slices.Sorted(maps.Keys(implied[sec.path])) {
+			if _, given := sec.values[name]; !given {
+				comment = append(comment, "  "+name+": "+implied[sec.path][name])
+			}
+		}
+		label := put(root, strings.Split(sec.path, "."), node)
+		if comment != nil {
+			label.HeadComment = "Also in effect for " + sec.path + ":\n" + strings.Join(comment, "\n")
+		}
+	}
+
+	faults := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, f := range s.Faults {
+		kind, _ := chaos.KindOf(f.Do)
+		node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
+		put(node, []string{"do"}, scalar(f.Do))
+		for _, k := range faultKeys(&f) {
+			if v := k.get(); v != "" && (k.path == "at" || k.path == "every" || slices.Contains(kind.Options, k.path)) {
+				put(node, []string{k.path}, scalar(v))
+			}
+		}
+		faults.Content = append(faults.Content, node)
+	}
+	put(root, []string{"faults"}, faults)
+
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(root), encoder.Close())
+	return out.Bytes(), err
+}
+
+func scalar(value string) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: value}
+	if n.ShortTag() == "!!null" {
+		n.Tag = "!!str"
+	}
+	return n
+}
+
+// put sets a value in nested mappings, and returns the node of its name.
+func put(in *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
+	if len(path) == 1 {
+		in.Content = append(in.Content, scalar(path[0]), value)
+		return in.Content[len(in.Content)-2]
+	}
+	for i := 0; i < len(in.Content); i += 2 {
+		if in.Content[i].Value == path[0] {
+			return put(in.Content[i+1], path[1:], value)
+		}
+	}
+	child := &yaml.Node{Kind: yaml.MappingNode}
+	put(in, path[:1], child)
+	return put(child, path[1:], value)
+}
+
+// Redact removes the scenario's secrets from text that a client or a broker wrote.
+func (s *Scenario) Redact(text string) string {
+	for _, sec := range s.sections() {
+		for name, value := range sec.values {
+			if props.Secret(name) && value != "" {
+				text = strings.ReplaceAll(text, value, Redacted)
+			}
+		}
+	}
+	return text
+}
+
+// RedactError is Redact for an error. What it wraps can still be found with errors.Is.
+func (s *Scenario) RedactError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return redactedError{s.Redact(err.Error()), err}
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
