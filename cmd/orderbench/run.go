@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orderbench/orderbench/internal/cluster"
+	"github.com/orderbench/orderbench/internal/run"
+	"github.com/orderbench/orderbench/internal/scenario"
+	"github.com/orderbench/orderbench/internal/trial"
+	"github.com/orderbench/orderbench/reports"
+)
+
+func runCommand() *cobra.Command {
+	var in scenario.Input
+	var w where
+	var out, format string
+	var keep bool
+	cmd := &cobra.Command{
+		Use:   "run [SCENARIO]",
+		Short: "Run one scenario: a file, a catalogue name, or the defaults",
+		Example: `  orderbench run --skew 'zipf(1.1)' --fault kill-broker@10s --fault crash-consumer@20s
+  orderbench run --key none --cluster embedded --duration 5s
+  orderbench run --set producer.enable.idempotence=false --fault stop-broker@10s
+  orderbench run retry-reorder --fixed
+  orderbench run payments.yaml --chaos --out runs/tonight --format json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				in.Source = args[0]
+			}
+			in.Embedded = w.kind == cluster.Embedded
+			s, err := scenario.Load(in)
+			if keep && in.Embedded {
+				err = errors.Join(err, badInput(errors.New("--keep cannot keep the embedded cluster, which ends with the process")))
+			}
+			if err = errors.Join(err, refuseUsed(out)); err != nil {
+				return err
+			}
+			result, err := runOnce(cmd, s, w, out, keep)
+			if result == nil {
+				return err
+			}
+			if err = errors.Join(err, writeResult(cmd.OutOrStdout(), format, result, result.Document())); err != nil {
+				return err
+			}
+			return verdict(result.Verdict)
+		},
+	}
+	scenarioFlags(cmd, &in)
+	cmd.Flags().BoolVar(&in.Fixed, "fixed", false, "apply the scenario's fix")
+	w.addFlags(cmd, cluster.Containers)
+	cmd.Flags().BoolVar(&keep, "keep", false, "leave the cluster and the topic up afterwards")
+	cmd.Flags().StringVar(&out, "out", "", "save the result, the history and the scenario in this new directory")
+	formatFlag(cmd, &format)
+	return cmd
+}
+
+// runOnce gives a scenario a cluster of its own. There may be a result even if there is an error.
+func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep bool) (result *reports.Result, err error) {
+	ctx, p := cmd.Context(), newProgress(cmd.ErrOrStderr())
+	defer p.clear()
+	provider, err := w.provider(cmd, p)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := makeOutDir(out)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.close()
+	if _, err := run.Fit(s, provider.Room, dir.path); err != nil {
+		return nil, badInput(err)
+	}
+
+	p.Phase("start " + provider.Describe(s.Cluster))
+	c, err := provider.Start(ctx, s.Cluster, keep)
+	if err != nil {
+		return nil, orInterrupted(ctx, s.RedactError(err))
+	}
+	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: keep, Version: buildVersion(), Observer: p})
+	if keep && result != nil && ctx.Err() == nil {
+		p.Event(fmt.Sprintf("kept topic %s at %s; orderbench clean --kept removes the cluster", result.Topic, c.Bootstrap))
+		return result, err
+	}
+	p.Phase("tear down")
+	return result, errors.Join(err, c.Close())
+}

@@ -1,0 +1,81 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/orderbench/orderbench/internal/client"
+	"github.com/orderbench/orderbench/internal/history"
+)
+
+const (
+	// A long run is sampled less often, so that its samples stay about this many.
+	sampleBudget   = 2000
+	sampleInterval = 250 * time.Millisecond
+	brokerInterval = 2 * time.Second
+)
+
+// look reads every partition's positions once.
+func (r *run) look(ctx context.Context) history.Sample {
+	partitions := int(r.partitions.Load())
+	s := history.Sample{At: r.clock.Now(), Handled: make([]int64, partitions), Consumers: r.group.use()}
+	copy(s.Handled, r.app.Progress().Handled)
+	var wg sync.WaitGroup
+	wg.Go(func() { s.Committed = r.admin.Committed(ctx, partitions) })
+	s.End = r.admin.Offsets(ctx, client.End, partitions)
+	wg.Wait()
+	return s
+}
+
+// watch samples the run until it ends, reports progress, and sees that the history reaches the disk.
+func (r *run) watch() {
+	interval := max(sampleInterval, r.Length()/sampleBudget)
+	var lastSample, lastBrokers history.Micros
+	for next := time.Now(); client.Sleep(r.background, time.Until(next)); {
+		next = time.Now().Add(min(interval, time.Second))
+		s := r.look(r.background)
+		if r.background.Err() != nil {
+			return
+		}
+		if lastSample == 0 || (s.At-lastSample).Duration() > interval-sampleInterval/2 {
+			if lastBrokers == 0 || (s.At-lastBrokers).Duration() > brokerInterval {
+				s.Brokers, lastBrokers = r.brokerUse(), s.At
+			}
+			r.recorder.Event(history.Event{Sample: &s})
+			lastSample = s.At
+		}
+		if err := r.recorder.Flush(); err != nil {
+			r.abort(fmt.Errorf("writing the history: %w", err))
+		}
+
+		status := Status{
+			Elapsed: (s.At - history.Micros(r.load.start.Load())).Duration(), Length: r.Length(),
+			Sent: r.load.sent.Load(), Acked: r.load.acked.Load(), Handled: r.app.Progress().Outcomes, Lag: -1,
+		}
+		if !slices.Contains(s.End, history.Nowhere) && !slices.Contains(s.Committed, history.Nowhere) {
+			status.Lag = 0
+			for p, end := range s.End {
+				status.Lag += max(end-s.Committed[p], 0)
+			}
+		}
+		r.Observer.Status(status)
+	}
+}
+
+// brokerUse reads the counters of the brokers that are running.
+func (r *run) brokerUse() (all []history.BrokerUse) {
+	if r.cluster.Nodes == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(r.background, 500*time.Millisecond)
+	defer cancel()
+	for _, id := range r.admin.Brokers {
+		if u, err := r.cluster.Nodes.Usage(ctx, id); err == nil && u.CPU > 0 {
+			all = append(all, history.BrokerUse{ID: id, CPU: history.ToMicros(u.CPU), Disk: u.DiskBytes, Network: u.NetworkBytes})
+		}
+	}
+	return all
+}

@@ -1,0 +1,38 @@
+package reports
+
+// Document is a report apart from its format. Every report for people is built as one, and each
+// format renders it, so that all of them say the same.
+type Document struct {
+	Verdict  Verdict // "" if it gives none
+	Headline string
+	Blocks   []Block
+}
+
+// Block is a titled part of a document. Its parts appear in the order of its fields.
+type Block struct {
+	Title string
+	Lead  []string // paragraphs
+	Table *Table
+	Items []string // a list
+	Text  []string // paragraphs
+	Code  []string // commands, never wrapped
+}
+
+// Table is rows of text under a header. A header that starts with > is over a column of figures.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+func newTable(header ...string) *Table { return &Table{Header: header} }
+
+func (t *Table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+func (d *Document) add(b Block) {
+	if b.Table != nil && len(b.Table.Rows) == 0 {
+		b.Table = nil
+	}
+	if b.Table != nil || len(b.Lead)+len(b.Items)+len(b.Text)+len(b.Code) > 0 {
+		d.Blocks = append(d.Blocks, b)
+	}
+}
