@@ -3,7 +3,6 @@
 package app
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -76,7 +75,7 @@ type Ports struct {
 	Clock      history.Clock
 	Record     func(*history.Batch)
 	Event      func(history.Event)
-	DeadLetter func(context.Context, history.Record, history.Flags) error
+	DeadLetter func(history.Record, history.Flags)
 }
 
 // App is the state that all pods share: the sink, its guard, and who owns what.

@@ -50,7 +50,7 @@ func (w *worker) handle(ctx context.Context, b *history.Batch) {
 		if outcome == history.Applied {
 			w.pod.pass(ctx)
 		}
-		if ctx.Err() != nil {
+		if ctx.Err() != nil && outcome != history.DeadLettered {
 			if outcome = history.Unfinished; errors.Is(context.Cause(ctx), ErrCrashed) {
 				outcome = history.Dropped
 			}
@@ -94,22 +94,15 @@ func (w *worker) handle(ctx context.Context, b *history.Batch) {
 				continue
 			}
 			finish(i, history.Applied)
-			finish(i+1, w.giveUp(ctx, b.Records[i], b.Flags))
+			if w.OnFailure == DeadLetter && ctx.Err() == nil {
+				w.App.DeadLetter(b.Records[i], b.Flags)
+				finish(i+1, history.DeadLettered)
+			}
+			finish(i+1, history.Dropped)
 			break
 		}
 	}
 	finish(len(b.Records), history.Applied)
-}
-
-func (w *worker) giveUp(ctx context.Context, r history.Record, flags history.Flags) history.Outcome {
-	if w.OnFailure == Swallow {
-		return history.Dropped
-	}
-	defer func(began time.Time) { w.use.failing.Add(int64(time.Since(began))) }(time.Now())
-	if w.App.DeadLetter(ctx, r, flags) != nil {
-		return history.Unfinished
-	}
-	return history.DeadLettered
 }
 
 func (w *worker) sleepOffDebt(ctx context.Context) {

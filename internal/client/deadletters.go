@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,7 @@ func (t Target) DeadLetterTopic() string { return t.Topic + "-dlq" }
 // OpenDeadLetters connects to the dead-letter topic. A keyed replay places keys by the given hash.
 func OpenDeadLetters(t Target, hash props.Hash) (*DeadLetters, error) {
 	opts := append(pacing(props.Java, props.Backoff{Min: 100 * time.Millisecond, Max: time.Second}, 5*time.Second),
-		kgo.ProducerLinger(0), kgo.RecordPartitioner(kgo.StickyKeyPartitioner(Hasher(hash))))
+		kgo.RecordPartitioner(kgo.StickyKeyPartitioner(Hasher(hash))))
 	cl, err := t.New(nil, opts...)
 	return &DeadLetters{Target: t, cl: cl}, err
 }
@@ -33,24 +34,15 @@ func OpenDeadLetters(t Target, hash props.Hash) (*DeadLetters, error) {
 // Close closes its connections.
 func (d *DeadLetters) Close() { d.cl.Close() }
 
-// Put stores a record and waits for the broker to confirm it.
-func (d *DeadLetters) Put(ctx context.Context, key, value []byte) error {
-	stored := make(chan error, 1)
+// Put stores a record, retrying for as long as it takes. It calls failed if the broker refuses it.
+func (d *DeadLetters) Put(key, value []byte, failed func(error)) {
 	d.put.Add(1)
-	// A record that is on its way cannot be recalled, so it stays counted even if ctx ends.
-	d.cl.Produce(context.WithoutCancel(ctx), &kgo.Record{Topic: d.DeadLetterTopic(), Key: key, Value: value},
+	d.cl.Produce(context.Background(), &kgo.Record{Topic: d.DeadLetterTopic(), Key: key, Value: value},
 		func(_ *kgo.Record, err error) {
-			if err != nil {
-				d.put.Add(-1)
+			if err != nil && !errors.Is(err, kgo.ErrClientClosed) {
+				failed(fmt.Errorf("writing a dead letter: %w", err))
 			}
-			stored <- err
 		})
-	select {
-	case err := <-stored:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Replayed is how many records have gone back to the main topic, and how many still wait.

@@ -105,8 +105,12 @@ func (m *Member) join(alive context.Context) (*session, error) {
 	if m.Commit != CommitAuto {
 		interval = time.Second // only ever repeats a commit that failed
 	}
+	opts := consumerOptions(m.Config, m.Name)
+	if m.Config.Client == props.Java {
+		opts = append(opts, (&seeker{dial: m.Dial}).options()...)
+	}
 	var err error
-	s.cl, err = m.New(m.Dial, append(consumerOptions(m.Config, m.Name),
+	s.cl, err = m.New(m.Dial, append(opts,
 		kgo.WithContext(alive), kgo.ConsumerGroup(m.Topic), kgo.ConsumeTopics(m.Topic),
 		kgo.BlockRebalanceOnPoll(), kgo.AutoCommitMarks(), kgo.AutoCommitInterval(interval),
 		kgo.KeepControlRecords(), // so that commits move past transaction markers

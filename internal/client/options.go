@@ -147,7 +147,7 @@ func consumerOptions(c props.Consumer, name string) []kgo.Opt {
 	opts := append(pacing(c.Client, c.Retry, c.MetadataAge),
 		kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchIsolationLevel(isolation),
 		kgo.Balancers(balancers...), kgo.SessionTimeout(c.Session), kgo.HeartbeatInterval(c.Heartbeat),
-		kgo.RebalanceTimeout(c.PollInterval), kgo.RequestTimeoutOverhead(min(c.RequestTimeout, 15*time.Minute)),
+		kgo.RebalanceTimeout(c.PollInterval), kgo.RequestTimeoutOverhead(min(c.RequestTimeout, max(c.Session, time.Second), 15*time.Minute)),
 		kgo.FetchMinBytes(int32(c.FetchMinBytes)), kgo.FetchMaxWait(c.FetchWait),
 		kgo.FetchMaxBytes(int32(min(c.FetchMaxBytes, maxReply))), kgo.FetchMaxPartitionBytes(int32(c.PartitionBytes)),
 		kgo.BrokerMaxReadBytes(maxReply))

@@ -80,8 +80,7 @@ type Sample struct {
 	Committed []int64 `json:"committed"`
 	Handled   []int64 `json:"handled"` // the offset after the last one that the application finished
 
-	Consumers []ConsumerUse `json:"consumers"`         // those that are running
-	Brokers   []BrokerUse   `json:"brokers,omitempty"` // in some samples only
+	Consumers []ConsumerUse `json:"consumers"` // those that are running
 }
 
 // ConsumerUse is the totals of one consumer so far, as an application's own metrics would have them.
@@ -97,6 +96,7 @@ type ConsumerUse struct {
 
 // BrokerUse is the totals of one broker since it last started.
 type BrokerUse struct {
+	At      Micros `json:"at"`
 	ID      int32  `json:"id"`
 	CPU     Micros `json:"cpu"`
 	Disk    uint64 `json:"disk"`    // bytes written
@@ -129,12 +129,13 @@ type Ending struct {
 
 // Event is one entry of the events file. Exactly one field is set.
 type Event struct {
-	Header *Header `json:"header,omitempty"`
-	Lease  *Lease  `json:"lease,omitempty"`
-	Fault  *Fault  `json:"fault,omitempty"`
-	Sample *Sample `json:"sample,omitempty"`
-	Load   *Load   `json:"load,omitempty"`
-	Ending *Ending `json:"ending,omitempty"`
+	Header *Header    `json:"header,omitempty"`
+	Lease  *Lease     `json:"lease,omitempty"`
+	Fault  *Fault     `json:"fault,omitempty"`
+	Sample *Sample    `json:"sample,omitempty"`
+	Broker *BrokerUse `json:"broker,omitempty"`
+	Load   *Load      `json:"load,omitempty"`
+	Ending *Ending    `json:"ending,omitempty"`
 }
 
 // Run is a run's events, gathered.
@@ -144,6 +145,7 @@ type Run struct {
 	Leases  map[uint32]Lease
 	Faults  []Fault
 	Samples []Sample
+	Brokers []BrokerUse
 	Ending  Ending
 	Damage  error // why the events are incomplete, if they are
 }
@@ -158,6 +160,8 @@ func (r *Run) add(e Event) {
 		r.Faults = append(r.Faults, *e.Fault)
 	case e.Sample != nil:
 		r.Samples = append(r.Samples, *e.Sample)
+	case e.Broker != nil:
+		r.Brokers = append(r.Brokers, *e.Broker)
 	case e.Load != nil:
 		r.Load = *e.Load
 	case e.Ending != nil:

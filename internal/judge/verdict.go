@@ -33,7 +33,7 @@ func Read(r *reports.Result) map[string]Reading {
 	all["throughput.applied"] = Reading{Value: r.Throughput.Applied, Measured: r.Records.Sent > 0}
 
 	// Lag that could not be read for most of the run may have been anything.
-	sampled, patchy := r.Lag.Samples > 0, r.Lag.Missing*2 > r.Lag.Samples
+	sampled, patchy := r.Lag.Samples > 0, r.Lag.Missing*4 > r.Lag.Samples*3
 	all["lag.peak"] = Reading{float64(r.Lag.Peak), sampled, patchy}
 	all["lag.seconds"] = Reading{r.Lag.PeakSeconds, sampled, patchy}
 	all["lag.at_load_end"] = Reading{float64(r.Lag.AtLoadEnd), sampled, patchy}

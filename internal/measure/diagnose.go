@@ -35,6 +35,7 @@ const (
 	episodeAge      = second / 4
 	incidentAge     = second
 	incidentRecords = 5
+	surge           = 1.5 // times the usual arrivals
 	minorShare      = 0.1 // a cause with less of the main cause's weight is left out
 )
 
@@ -142,7 +143,11 @@ func (d *diagnoser) explainEpisode(p, first, last int) {
 	for i := first; i <= last; i++ {
 		if records, _ := d.s.behind(p, i, d.s.handled[p][i]); records > high {
 			cause, owner := d.blame(p, i)
-			d.weight[cause] += float64(records - high)
+			added := float64(records - high)
+			if cause == SlowConsumer && d.s.at[i]-d.s.at[0] < 2*second && d.arrivals(i) > surge*d.usual {
+				added *= minorShare // a backlog that the run began with says little of why it stayed
+			}
+			d.weight[cause] += added
 			if high = records; d.spells[cause] == nil {
 				d.spells[cause] = map[spell]bool{}
 			}
@@ -174,7 +179,7 @@ func (d *diagnoser) blame(p, i int) (cause, owner string) {
 		return FailingHandler, owner
 	case idle && d.between(owner, i-1, i).Done == 0 && u.Done < s.end[p][to]-s.end[p][from]:
 		return BrokerUnavailable, owner // it was asking for records, or to commit, and got no answer
-	case d.eased && d.arrivals(i) > 1.5*d.usual:
+	case d.eased && d.arrivals(i) > surge*d.usual:
 		return Burst, owner
 	}
 	return SlowConsumer, owner

@@ -114,7 +114,7 @@ func (m *measurer) measureLag() {
 	m.Lag.Peak = max(m.Lag.Peak, m.Lag.Final)
 	m.measureTrend(s)
 	m.Rebalances = owners.rebalances()
-	m.Members, m.Brokers = m.members(s), m.brokers(s)
+	m.Members, m.Brokers = m.members(s), m.brokers()
 	m.diagnose(s, owners)
 }
 

@@ -64,26 +64,25 @@ func (m *measurer) members(s *series) []Member {
 	return members
 }
 
-func (m *measurer) brokers(s *series) []Broker {
+func (m *measurer) brokers() []Broker {
 	type total struct {
 		last                        history.BrokerUse
-		lastAt                      history.Micros
 		seconds, cpu, disk, network float64
 	}
 	totals := map[int32]*total{}
-	for _, sample := range s.samples[:s.loadEnd+1] {
-		for _, u := range sample.Brokers {
+	for _, u := range m.run.Brokers {
+		if u.At <= m.end {
 			t := totals[u.ID]
 			if t == nil {
 				t = new(total)
 				totals[u.ID] = t
 			} else if u.CPU >= t.last.CPU && u.Disk >= t.last.Disk && u.Network >= t.last.Network { // no restart between
-				t.seconds += (sample.At - t.lastAt).Seconds()
+				t.seconds += (u.At - t.last.At).Seconds()
 				t.cpu += (u.CPU - t.last.CPU).Seconds()
 				t.disk += float64(u.Disk-t.last.Disk) / (1 << 20)
 				t.network += float64(u.Network-t.last.Network) / (1 << 20)
 			}
-			t.last, t.lastAt = u, sample.At
+			t.last = u
 		}
 	}
 	brokers := []Broker{}

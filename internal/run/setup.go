@@ -72,10 +72,10 @@ func (r *run) setUp(ctx context.Context) (err error) {
 	r.app = app.New(r.App.Config, app.Ports{
 		Clock: r.clock, Record: r.recorder.Deliveries.Write, Event: r.recorder.Event, DeadLetter: r.deadLetter,
 	}, r.Seed, r.Workload.Entities)
-	r.group = newGroup(r)
 	if r.load, err = newLoad(ctx, r); err != nil {
 		return err
 	}
+	r.group = newGroup(r)
 	if err := r.group.awaitOwners(ctx); err != nil {
 		return fmt.Errorf("forming the consumer group: %w", err)
 	}
@@ -100,7 +100,7 @@ func (r *run) awaitHealthy(ctx context.Context) error {
 	return client.Until(ctx, func(ctx context.Context) error { return r.admin.Healthy(ctx, int(r.partitions.Load())) })
 }
 
-func (r *run) deadLetter(ctx context.Context, record history.Record, flags history.Flags) error {
+func (r *run) deadLetter(record history.Record, flags history.Flags) {
 	value := r.load.config.AppendValue(nil, record, flags)
-	return r.deadLetters.Put(ctx, r.content.AppendKey(nil, record.Entity, record.Seq), value)
+	r.deadLetters.Put(r.content.AppendKey(nil, record.Entity, record.Seq), value, r.abort)
 }

@@ -32,8 +32,13 @@ func (r *run) look(ctx context.Context) history.Sample {
 
 // watch samples the run until it ends, reports progress, and sees that the history reaches the disk.
 func (r *run) watch() {
+	for _, id := range r.admin.Brokers {
+		if r.cluster.Nodes != nil {
+			r.tasks.Go(func() { r.watchBroker(id) })
+		}
+	}
 	interval := max(sampleInterval, r.Length()/sampleBudget)
-	var lastSample, lastBrokers history.Micros
+	var lastSample history.Micros
 	for next := time.Now(); client.Sleep(r.background, time.Until(next)); {
 		next = time.Now().Add(min(interval, time.Second))
 		s := r.look(r.background)
@@ -41,9 +46,6 @@ func (r *run) watch() {
 			return
 		}
 		if lastSample == 0 || (s.At-lastSample).Duration() > interval-sampleInterval/2 {
-			if lastBrokers == 0 || (s.At-lastBrokers).Duration() > brokerInterval {
-				s.Brokers, lastBrokers = r.brokerUse(), s.At
-			}
 			r.recorder.Event(history.Event{Sample: &s})
 			lastSample = s.At
 		}
@@ -65,17 +67,14 @@ func (r *run) watch() {
 	}
 }
 
-// brokerUse reads the counters of the brokers that are running.
-func (r *run) brokerUse() (all []history.BrokerUse) {
-	if r.cluster.Nodes == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(r.background, 500*time.Millisecond)
-	defer cancel()
-	for _, id := range r.admin.Brokers {
-		if u, err := r.cluster.Nodes.Usage(ctx, id); err == nil && u.CPU > 0 {
-			all = append(all, history.BrokerUse{ID: id, CPU: history.ToMicros(u.CPU), Disk: u.DiskBytes, Network: u.NetworkBytes})
+// watchBroker reads a broker's counters until the run ends. An engine can take a second to answer.
+func (r *run) watchBroker(id int32) {
+	for r.background.Err() == nil {
+		if u, err := r.cluster.Nodes.Usage(r.background, id); err == nil && u.CPU > 0 {
+			r.recorder.Event(history.Event{Broker: &history.BrokerUse{
+				At: r.clock.Now(), ID: id, CPU: history.ToMicros(u.CPU), Disk: u.DiskBytes, Network: u.NetworkBytes,
+			}})
 		}
+		client.Sleep(r.background, max(brokerInterval, r.Length()/sampleBudget))
 	}
-	return all
 }

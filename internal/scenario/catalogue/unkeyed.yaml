@@ -3,8 +3,8 @@
 about: Records without a key scatter an account over partitions
 shows: {finding: reordered, cause: no-key}
 
-duration: 10s
-workload: {rate: 3000, entities: 1000, key: none}
+duration: 6s
+workload: {rate: 2000, entities: 1000, key: none}
 
 fix:
   workload.key: entity

@@ -1,0 +1,83 @@
+// Command bars repeats, on real Kafka, the measurements that docs/evidence.md reports. Each prints a
+// Markdown table and fails if the project's bar is not met. Run it from the repository's root.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/orderbench/orderbench/internal/cluster"
+	"github.com/orderbench/orderbench/internal/lab"
+)
+
+type options struct {
+	seeds, first, parallel int
+	only                   string
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bars:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	bars := map[string]struct {
+		measure func(context.Context, *lab.Lab, options) error
+		seeds   int
+	}{
+		"catalogue": {catalogue, 5}, "chaos": {chaos, 20}, "fidelity": {fidelity, 5},
+	}
+	if len(os.Args) < 2 || bars[os.Args[1]].measure == nil {
+		return errors.New("name one of catalogue, chaos, fidelity")
+	}
+	bar := bars[os.Args[1]]
+	var o options
+	flags := flag.NewFlagSet(os.Args[1], flag.ExitOnError)
+	flags.IntVar(&o.seeds, "seeds", bar.seeds, "how many seeds")
+	flags.IntVar(&o.first, "first", 1, "the first seed")
+	flags.IntVar(&o.parallel, "parallel", 1, "runs at once, of those that leave the brokers alone")
+	flags.StringVar(&o.only, "only", "", "comma-separated names of the rows to run")
+	kind := flags.String("cluster", cluster.Containers, "containers or embedded")
+	keep := flags.String("keep", "", "save the runs that miss the bar in this directory")
+	if err := flags.Parse(os.Args[2:]); err != nil {
+		return err
+	}
+
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	l, err := lab.Open(ctx, *kind)
+	if err != nil {
+		return err
+	}
+	l.KeepIn = *keep
+	defer func() { err = errors.Join(err, l.Close()) }()
+	return bar.measure(ctx, l, o)
+}
+
+func (o options) wants(name string) bool {
+	return o.only == "" || strings.Contains(","+o.only+",", ","+name+",")
+}
+
+func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+func header(cells ...string) {
+	row(cells...)
+	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+}
+
+func logf(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+// missed is the error for a number of misses.
+func missed(n int) error {
+	if n == 0 {
+		return nil
+	}
+	return fmt.Errorf("the bar was missed %d times", n)
+}
