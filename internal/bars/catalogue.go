@@ -25,7 +25,11 @@ func (t tally) spread() string {
 	if len(t.values) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%.6g to %.6g", slices.Min(t.values), slices.Max(t.values))
+	least, most := slices.Min(t.values), slices.Max(t.values)
+	if least == most {
+		return fmt.Sprint(least)
+	}
+	return fmt.Sprint(least, " to ", most)
 }
 
 // catalogue runs each entry broken and fixed. The broken form must show what it declares, and the

@@ -67,8 +67,8 @@ func (w *frameWriter) close() error {
 	return errors.Join(w.err, w.file.Close())
 }
 
-// readFrames gives fn each verified frame of the file, with the run id of the file's preamble.
-func readFrames(path string, fn func(run uint32, payload []byte) error) error {
+// readFrames gives fn each verified frame of the file, which must be of the given run, if one is given.
+func readFrames(path string, run *uint32, fn func(payload []byte) error) error {
 	name := filepath.Base(path)
 	file, err := os.Open(path)
 	if err != nil {
@@ -89,7 +89,10 @@ func readFrames(path string, fn func(run uint32, payload []byte) error) error {
 	if binary.LittleEndian.Uint16(preamble[len(magic):]) > Format {
 		return ErrNewerFormat
 	}
-	run, sum := binary.LittleEndian.Uint32(preamble[len(magic)+2:]), firstSum(preamble, path)
+	if run != nil && *run != binary.LittleEndian.Uint32(preamble[len(magic)+2:]) {
+		return fmt.Errorf("the %s file is not of this run", name)
+	}
+	sum := firstSum(preamble, path)
 
 	var head [8]byte
 	var payload []byte
@@ -114,7 +117,7 @@ func readFrames(path string, fn func(run uint32, payload []byte) error) error {
 			}
 			return nil
 		}
-		if err := fn(run, payload); err != nil {
+		if err := fn(payload); err != nil {
 			return fmt.Errorf("%w: %w", damaged, err)
 		}
 	}

@@ -22,7 +22,7 @@ func Open(dir string) (*Saved, error) {
 		return nil, fmt.Errorf("%s holds no saved run: give the directory of an earlier run --out", dir)
 	}
 	ended := false
-	s.Damage = readFrames(filepath.Join(s.dir, eventsFile), func(_ uint32, payload []byte) error {
+	s.Damage = readFrames(filepath.Join(s.dir, eventsFile), nil, func(payload []byte) error {
 		var e Event
 		if err := json.Unmarshal(payload, &e); err != nil {
 			return err
@@ -46,11 +46,7 @@ func Open(dir string) (*Saved, error) {
 // Each implements Source.
 func (s *Saved) Each(stream Stream, fn func(*Batch)) error {
 	var b Batch
-	foreign := errors.New("it belongs to another run")
-	return readFrames(filepath.Join(s.dir, string(stream)), func(run uint32, payload []byte) error {
-		if run != s.Header.Run {
-			return foreign
-		}
+	return readFrames(filepath.Join(s.dir, string(stream)), &s.Header.Run, func(payload []byte) error {
 		return decodeFrame(payload, &b, fn)
 	})
 }

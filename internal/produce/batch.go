@@ -48,6 +48,7 @@ type batch struct {
 	ledBy    int32 // the leader epoch of its latest attempt
 
 	sequence int32
+	issue    int  // how many of its epoch were numbered before it
 	oldest   bool // its latest attempt had nothing unresolved before it
 }
 

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -50,12 +49,13 @@ type engine struct {
 	flushing   bool
 	fatal      error
 
-	describing bool
-	stale      bool           // something suggests that the layout has changed
-	describeAt history.Micros // no sooner than this
-	layoutAt   history.Micros // when the layout was last read
-	lastAsked  *broker
-	key        []byte
+	describing  bool
+	stale       bool           // something suggests that the layout has changed
+	describeAt  history.Micros // no sooner than this
+	layoutAt    history.Micros // when the layout was last read
+	sameAnswers int
+	lastAsked   *broker
+	key         []byte
 }
 
 // partition is the queue and the idempotence state of one partition.
@@ -229,7 +229,9 @@ func (e *engine) backoff(b props.Backoff, retry int) history.Micros {
 
 // described takes in a broker's view of the topic, or nil if it gave none.
 func (e *engine) described(layout *client.Layout, now history.Micros) {
-	e.describing, e.describeAt = false, now+history.ToMicros(max(e.Props.Retry.Min, time.Millisecond))
+	// Both clients ask less and less often while the answer stays the same.
+	e.describing, e.sameAnswers = false, e.sameAnswers+1
+	e.describeAt = now + max(e.backoff(e.Props.Retry, e.sameAnswers), 1000)
 	if e.stale = layout == nil; e.stale {
 		return
 	}
@@ -247,6 +249,9 @@ func (e *engine) described(layout *client.Layout, now history.Micros) {
 
 // lead notes a partition's leader, unless a newer one is known.
 func (e *engine) lead(p *partition, leader, epoch int32) {
+	if epoch > p.leaderEpoch {
+		e.sameAnswers = 0
+	}
 	if epoch >= p.leaderEpoch {
 		if p.leader, p.leaderEpoch = nil, epoch; leader >= 0 {
 			p.leader = e.broker(leader)

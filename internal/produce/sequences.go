@@ -13,6 +13,7 @@ const dedupeWindow = 5
 type sequences struct {
 	epoch    int16
 	next     int32
+	issued   int      // batches numbered in this epoch
 	numbered []*batch // those with a sequence number and no outcome, oldest first
 	proven   bool     // the broker has accepted a batch of this epoch
 	gap      bool     // a numbered batch was given up on, so the broker's next number is in doubt
@@ -29,7 +30,9 @@ func (s *sequences) admits(b *batch, inFlight int) bool {
 		// could overtake a first that fails.
 		return inFlight == 0 && len(s.numbered) == 0
 	}
-	return len(s.numbered) < dedupeWindow
+	// Batches can be acknowledged by a new leader while the oldest still waits on the old one. If it
+	// left the broker's memory, its retry could not be told from a batch that never arrived.
+	return len(s.numbered) == 0 || s.issued-s.numbered[0].issue < dedupeWindow
 }
 
 // number readies an admitted batch for an attempt. It reports false if the epochs have run out.
@@ -45,7 +48,7 @@ func (s *sequences) number(b *batch, inFlight int) bool {
 	}
 	if b.sequence == noSequence {
 		b.sequence, s.next = s.next, (s.next+int32(len(b.records)))&math.MaxInt32
-		s.numbered = append(s.numbered, b)
+		b.issue, s.issued, s.numbered = s.issued, s.issued+1, append(s.numbered, b)
 	}
 	b.oldest = inFlight == 0 && s.numbered[0] == b
 	return true

@@ -62,17 +62,19 @@ func didYouMean(wrong string, known []string) string {
 	}
 	wrong = strings.ToLower(wrong)
 	leaf := func(path string) string { return path[strings.LastIndex(path, ".")+1:] }
-	best, least := "", max(2, len(leaf(wrong))/3)+1
+	best, least := "", min(max(2, len(leaf(wrong))/3), len(wrong)/2)+1
 	for _, name := range known {
-		if d := levenshtein.ComputeDistance(wrong, name); d < least {
-			best, least = name, d
+		d := levenshtein.ComputeDistance(wrong, name)
+		switch {
+		case strings.NewReplacer("_", ".", "-", ".").Replace(wrong) == name:
+			d = 0
+		case strings.HasSuffix(name, "."+wrong), strings.Count(name, ".") <= 1 && leaf(name) == leaf(wrong):
+			d = min(d, 1)
+		case strings.HasPrefix(name, wrong+"."):
+			d = min(d, 2)
 		}
-	}
-	for _, name := range known {
-		sameWords := strings.NewReplacer("_", ".", "-", ".").Replace(wrong) == name
-		if best == "" && (sameWords || strings.HasSuffix(name, "."+wrong) || strings.HasPrefix(name, wrong+".") ||
-			(strings.Count(name, ".") <= 1 && leaf(name) == leaf(wrong))) {
-			best = name
+		if d < least {
+			best, least = name, d
 		}
 	}
 	if best == "" {

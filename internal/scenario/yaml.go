@@ -16,7 +16,7 @@ import (
 const (
 	MaxFileSize = 1 << 20
 	maxDepth    = 16
-	maxValues   = 200_000
+	maxValues   = 100_000
 )
 
 // assignment gives one key a value. Files, flags and fixes all come down to a list of these.
@@ -55,7 +55,9 @@ func flatten(source, prefix string, data []byte) ([]assignment, Problems) {
 		case prefix == "" && root.Kind != yaml.MappingNode:
 			f.refuse(root, "", "a scenario is lines of `key: value`, with a space after the colon")
 		default:
-			f.walk(prefix, root, root, 0)
+			if f.walk(prefix, root, root, 0); f.visits > maxValues {
+				return nil, f.problems[len(f.problems)-1:]
+			}
 		}
 		documents++
 	}
