@@ -16,7 +16,7 @@ const (
 	KeyEventType Key = "event-type" // purchase, refund, withdrawal or deposit
 )
 
-// MaxKeySize is the length of the longest key.
+// MaxKeySize is the length of the longest key that is made up.
 const MaxKeySize = 16
 
 // EventCycle is how many events an account goes through before it starts again.
@@ -30,8 +30,9 @@ const filler = `{"currency":"EUR","channel":"card","status":"authorised","mercha
 // Content makes keys and payloads. Both are pure functions of the seed and a record's identity, so
 // they repeat with the seed and no two payloads are alike.
 type Content struct {
-	Seed uint64
-	Key  Key
+	Seed  uint64
+	Key   Key
+	Names [][]byte // for KeyEntity, real keys to use in place of account-N
 	// Compressible is the share of each payload, 0 to 1, that is repeated text. The rest is random
 	// bytes, which no codec can shrink.
 	Compressible float64
@@ -41,6 +42,9 @@ type Content struct {
 func (c *Content) AppendKey(dst []byte, entity, seq uint32) []byte {
 	switch c.Key {
 	case KeyEntity:
+		if int(entity) < len(c.Names) {
+			return append(dst, c.Names[entity]...)
+		}
 		return strconv.AppendUint(append(dst, "account-"...), uint64(entity), 10)
 	case KeyRandom:
 		return strconv.AppendUint(dst, hash(^c.Seed, uint64(entity)<<32|uint64(seq))|1<<63, 16)

@@ -60,17 +60,19 @@ func (s Skew) String() string {
 	return "uniform"
 }
 
-// Weight is the relative traffic of one entity out of n.
-func (s Skew) Weight(entity, n int) float64 {
+// Weights gives the relative traffic of each of n entities, or is nil if they all have the same.
+func (s Skew) Weights(n int) func(entity int) float64 {
 	switch {
 	case s.Zipf > 0:
-		return math.Exp(-s.Zipf * math.Log(float64(entity+1)))
+		return func(entity int) float64 { return math.Exp(-s.Zipf * math.Log(float64(entity+1))) }
 	case s.HotEntities > 0 && n > 1:
 		hot := min(max(1, int(math.Round(float64(n)*s.HotEntities/100))), n-1)
-		if entity < hot {
-			return s.HotTraffic / float64(hot)
+		return func(entity int) float64 {
+			if entity < hot {
+				return s.HotTraffic / float64(hot)
+			}
+			return (100 - s.HotTraffic) / float64(n-hot)
 		}
-		return (100 - s.HotTraffic) / float64(n-hot)
 	}
-	return 1
+	return nil
 }

@@ -34,8 +34,9 @@ type Stream struct {
 // column is one column of an alias table: keep the drawn entity with probability keep/2^32.
 type column struct{ keep, other uint32 }
 
-// NewStreams divides entities among producers, of which there must be no more than entities.
-func NewStreams(seed uint64, entities, producers int, skew Skew) []*Stream {
+// NewStreams divides entities among producers, of which there must be no more than entities. A nil
+// weight is the same for all.
+func NewStreams(seed uint64, entities, producers int, weight func(entity int) float64) []*Stream {
 	streams := make([]*Stream, producers)
 	total := 0.0
 	for p := range streams {
@@ -44,11 +45,11 @@ func NewStreams(seed uint64, entities, producers int, skew Skew) []*Stream {
 			Share: float64(n), state: hash(seed, uint64(p)),
 			first: uint32(p), stride: uint32(producers), seqs: make([]uint32, n),
 		}
-		if skew != (Skew{}) {
+		if weight != nil {
 			weights := make([]float64, n)
 			s.Share = 0
 			for i := range weights {
-				weights[i] = skew.Weight(p+i*producers, entities)
+				weights[i] = weight(p + i*producers)
 				s.Share += weights[i]
 			}
 			s.table = aliasTable(weights, s.Share)

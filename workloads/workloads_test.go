@@ -21,7 +21,7 @@ func TestDrawsFollowTheSkewAndSequencesHaveNoGaps(t *testing.T) {
 		}
 		for _, producers := range []int{1, 3} {
 			counts := make([]uint32, entities)
-			for p, s := range NewStreams(1, entities, producers, skew) {
+			for p, s := range NewStreams(1, entities, producers, skew.Weights(entities)) {
 				for range int(s.Share * draws) {
 					entity, seq := s.Next()
 					if counts[entity]++; seq != counts[entity] || int(entity)%producers != p {
@@ -39,7 +39,7 @@ func TestDrawsFollowTheSkewAndSequencesHaveNoGaps(t *testing.T) {
 // A seed must give the same workload in every release, or a saved scenario would not repeat.
 func TestASeedNamesOneWorkload(t *testing.T) {
 	sample := func(seed uint64) string {
-		s, c := NewStreams(seed, 1000, 1, Skew{Zipf: 1.1})[0], Content{Seed: seed, Key: KeyRandom}
+		s, c := NewStreams(seed, 1000, 1, Skew{Zipf: 1.1}.Weights(1000))[0], Content{Seed: seed, Key: KeyRandom}
 		text, payload := "", make([]byte, 3)
 		for range 3 {
 			entity, seq := s.Next()

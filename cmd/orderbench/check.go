@@ -33,7 +33,7 @@ func checkCommand() *cobra.Command {
 				maps.Copy(saved.Expect, changed)
 			}
 			result := judge.Judge(&saved.Run, saved, check.AllEntities)
-			if err := writeResult(cmd.OutOrStdout(), format, result, result.Verdicts()); err != nil {
+			if err := write(cmd.OutOrStdout(), format, result, result.Verdicts()); err != nil {
 				return err
 			}
 			return verdict(result.Verdict)

@@ -80,6 +80,7 @@ func scenarioFlags(cmd *cobra.Command, in *scenario.Input) {
 		{"key", "workload.key", "kind", "entity, none, random or event-type (default entity)"},
 		{"skew", "workload.skew", "skew", "uniform, zipf(s) or hot(a%, b%) (default zipf(1.1))"},
 		{"entities", "workload.entities", "count", "entities whose order is checked (default 10000)"},
+		{"keys", "workload.keys.file", "file", "replay the distribution of a sample of real keys"},
 		{"size", "workload.size", "bytes", "size of a value (default 256)"},
 		{"partitions", "topic.partitions", "count", "partitions of the topic (default 12)"},
 		{"members", "app.members", "count", "pods in the consumer group (default 4)"},

@@ -12,8 +12,11 @@ func formatFlag(cmd *cobra.Command, to *string) {
 	choiceFlag(cmd, to, "format", "table", "what to print", "table", "json")
 }
 
-// writeResult prints a run: the document for people, or the result for programs.
-func writeResult(w io.Writer, format string, r *reports.Result, d *reports.Document) error {
+// data is a result that programs can read.
+type data interface{ WriteJSON(io.Writer) error }
+
+// write prints the document for people, or the result for programs.
+func write(w io.Writer, format string, r data, d *reports.Document) error {
 	if format == "json" {
 		return r.WriteJSON(w)
 	}

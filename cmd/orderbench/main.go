@@ -38,7 +38,8 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 the environment or th
   orderbench run unkeyed --out runs/unkeyed && orderbench explain runs/unkeyed`,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(), cleanCommand())
+	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(),
+		keysCommand(), cleanCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -20,7 +20,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			return writeResult(cmd.OutOrStdout(), format, result, result.Document())
+			return write(cmd.OutOrStdout(), format, result, result.Document())
 		},
 	}
 	formatFlag(cmd, &format)

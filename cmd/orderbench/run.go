@@ -43,7 +43,7 @@ func runCommand() *cobra.Command {
 			if result == nil {
 				return err
 			}
-			if err = errors.Join(err, writeResult(cmd.OutOrStdout(), format, result, result.Document())); err != nil {
+			if err = errors.Join(err, write(cmd.OutOrStdout(), format, result, result.Document())); err != nil {
 				return err
 			}
 			return verdict(result.Verdict)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"strings"
 	"syscall"
 
@@ -34,9 +35,10 @@ func run() (err error) {
 		seeds   int
 	}{
 		"catalogue": {catalogue, 5}, "chaos": {chaos, 20}, "fidelity": {fidelity, 5},
+		"diagnosis": {diagnosis, 20}, "producers": {producers, 3},
 	}
 	if len(os.Args) < 2 || bars[os.Args[1]].measure == nil {
-		return errors.New("name one of catalogue, chaos, fidelity")
+		return errors.New("name one of catalogue, chaos, fidelity, diagnosis, producers")
 	}
 	bar := bars[os.Args[1]]
 	var o options
@@ -47,8 +49,20 @@ func run() (err error) {
 	flags.StringVar(&o.only, "only", "", "comma-separated names of the rows to run")
 	kind := flags.String("cluster", cluster.Containers, "containers or embedded")
 	keep := flags.String("keep", "", "save the runs that miss the bar in this directory")
+	profile := flags.String("cpuprofile", "", "write a CPU profile to this file")
 	if err := flags.Parse(os.Args[2:]); err != nil {
 		return err
+	}
+
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err == nil {
+			err = pprof.StartCPUProfile(file)
+		}
+		if err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
 	}
 
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

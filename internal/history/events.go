@@ -19,14 +19,15 @@ type Header struct {
 	Cluster  Cluster   `json:"cluster"`
 	Producer Producer  `json:"producer"`
 
-	Entities    int     `json:"entities"`
-	Partitions  int     `json:"partitions"` // at the start
-	Rate        float64 `json:"rate"`       // the mean requested after the warm-up; 0 is as fast as possible
-	Planned     int64   `json:"planned"`    // records the load should send; 0 if open-ended
-	Size        int     `json:"size"`
-	Key         string  `json:"key"`
-	UnstableKey bool    `json:"unstable_key"` // one entity's records carry different keys
-	Ledger      bool    `json:"ledger"`       // the sink is a ledger, not last-write-wins state
+	Entities    int      `json:"entities"`
+	Partitions  int      `json:"partitions"` // at the start
+	Rate        float64  `json:"rate"`       // the mean requested after the warm-up; 0 is as fast as possible
+	Planned     int64    `json:"planned"`    // records the load should send; 0 if open-ended
+	Size        int      `json:"size"`
+	Key         string   `json:"key"`
+	KeyNames    []string `json:"key_names,omitempty"` // the real keys of the first entities, if the user asked
+	UnstableKey bool     `json:"unstable_key"`        // one entity's records carry different keys
+	Ledger      bool     `json:"ledger"`              // the sink is a ledger, not last-write-wins state
 
 	Expect   map[string]string `json:"expect"`   // every expectation, defaults included
 	Settings map[string]string `json:"settings"` // every scenario key in use, with effective client properties

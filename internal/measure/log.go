@@ -103,6 +103,9 @@ func (l *logShape) position(partition int, offset int64) int64 {
 func (l *logShape) hotKeys() []HotKey {
 	hot := []HotKey{}
 	content := workloads.Content{Key: workloads.Key(l.run.Key)}
+	for _, name := range l.run.KeyNames {
+		content.Names = append(content.Names, []byte(name))
+	}
 	for i, k := range l.keys {
 		share := float64(k.records) / float64(l.total)
 		if k.records == 0 || (len(hot) == hotKeyCount && share <= hot[hotKeyCount-1].Share) {

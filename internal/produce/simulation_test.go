@@ -225,7 +225,7 @@ func simulate(t *testing.T, seed uint64, c props.Client, given map[string]string
 	}
 
 	const records = 300
-	stream := workloads.NewStreams(seed, simEntities, 1, workloads.Skew{})[0]
+	stream := workloads.NewStreams(seed, simEntities, 1, nil)[0]
 	for i := range history.Micros(records) {
 		s.after(i*3*ms, func() {
 			entity, seq := stream.Next()

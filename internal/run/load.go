@@ -54,7 +54,7 @@ func newLoad(ctx context.Context, r *run) (*load, error) {
 	}
 
 	given, share := int64(0), 0.0
-	for _, stream := range workloads.NewStreams(r.Seed, w.Entities, w.Producers, w.Skew) {
+	for _, stream := range workloads.NewStreams(r.Seed, w.Entities, w.Producers, w.Weights()) {
 		share += stream.Share
 		f := &feeder{load: l, stream: stream, quota: min(int64(math.Round(share*float64(total))), total) - given}
 		given += f.quota

@@ -85,7 +85,7 @@ func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o Option
 	r := &run{Scenario: s, Options: o, cluster: c, clock: history.Clock{Origin: time.Now()}}
 	id := rand.Uint32()
 	r.target = client.Target{Seeds: c.Seeds, Topic: fmt.Sprintf("orderbench-%08x", id), Run: id}
-	r.content = &workloads.Content{Seed: s.Seed, Key: s.Workload.Key, Compressible: s.Workload.Compressible}
+	r.content = &workloads.Content{Seed: s.Seed, Key: s.Workload.Key, Names: s.Workload.Sample.Keys, Compressible: s.Workload.Compressible}
 	r.partitions.Store(int32(s.Topic.Partitions))
 	var err error
 	if r.recorder, err = history.Create(o.Dir, r.header()); err != nil {

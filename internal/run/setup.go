@@ -10,7 +10,11 @@ import (
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/props"
 	"github.com/orderbench/orderbench/workloads"
+	"github.com/orderbench/orderbench/workloads/keys"
 )
+
+// shownKeys is how many of a sample's busiest keys a history names, if it may name any.
+const shownKeys = 100
 
 func (r *run) header() history.Header {
 	w := r.Workload
@@ -21,6 +25,11 @@ func (r *run) header() history.Header {
 		Entities: w.Entities, Partitions: r.Topic.Partitions, Planned: r.Planned(), Size: w.Size,
 		Key: string(w.Key), UnstableKey: w.Key == workloads.KeyRandom || w.Key == workloads.KeyEventType,
 		Ledger: r.App.Sink == "ledger", Expect: r.Expect, Settings: r.Values(), Notes: r.Notes,
+	}
+	if w.Sample.Show {
+		for _, key := range w.Sample.Keys[:min(len(w.Sample.Keys), shownKeys)] {
+			h.KeyNames = append(h.KeyNames, fmt.Sprintf("%.200s", keys.Printable(key)))
+		}
 	}
 	switch pace := r.Pace(); {
 	case pace == nil:

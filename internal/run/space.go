@@ -6,7 +6,6 @@ import (
 
 	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/scenario"
-	"github.com/orderbench/orderbench/workloads"
 )
 
 // historyBytes is the most that the history takes for one record, at rates so low that nothing is batched.
@@ -16,7 +15,7 @@ const historyBytes = 64
 // taken to be uncompressed, and to share a disk with the history.
 func Fit(s *scenario.Scenario, log cluster.Room, dir string) (records int64, err error) {
 	const framing = 12
-	each := uint64(s.Workload.Size + workloads.MaxKeySize + framing)
+	each := uint64(s.Workload.Size + s.Workload.KeySize() + framing)
 	if log.Replicated {
 		each *= uint64(s.Topic.Replication)
 	}

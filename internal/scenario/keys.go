@@ -14,6 +14,7 @@ import (
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/props"
 	"github.com/orderbench/orderbench/workloads"
+	"github.com/orderbench/orderbench/workloads/keys"
 )
 
 // Limits of a scenario, beyond those that its history sets.
@@ -45,6 +46,8 @@ func (k key) when(used func() bool) key {
 
 func (s *Scenario) keys() []key {
 	w, a := &s.Workload, &s.App
+	sampled := func() bool { return w.Sample.File != "" }
+	madeUp := func() bool { return !sampled() }
 	handover := func() bool { return w.Handover.At > 0 }
 	transactions := func() bool { return w.Transaction.Records > 0 }
 	failures := func() bool { return a.FailRate > 0 }
@@ -64,8 +67,12 @@ func (s *Scenario) keys() []key {
 		integer("topic.replication", &s.Topic.Replication, 1, 20),
 		field("workload.rate", &w.Rate, workloads.ParseRate, workloads.Rate.String),
 		integer("workload.backlog", &w.Backlog, 0, maxRecords).when(func() bool { return w.Backlog > 0 }),
-		integer("workload.entities", &w.Entities, 1, history.MaxEntities),
-		field("workload.skew", &w.Skew, workloads.ParseSkew, workloads.Skew.String),
+		integer("workload.entities", &w.Entities, 1, history.MaxEntities).when(madeUp),
+		field("workload.skew", &w.Skew, workloads.ParseSkew, workloads.Skew.String).when(madeUp),
+		verbatim("workload.keys.file", &w.Sample.File),
+		verbatim("workload.keys.column", &w.Sample.Column),
+		choice("workload.keys.input", &w.Sample.Form, keys.Auto, keys.Lines, keys.Counts, keys.CSV, keys.JSONL).when(sampled),
+		boolean("workload.keys.show", &w.Sample.Show).when(sampled),
 		choice("workload.key", &w.Key, workloads.KeyEntity, workloads.KeyNone, workloads.KeyRandom, workloads.KeyEventType),
 		field("workload.size", &w.Size, parseSize, strconv.Itoa),
 		percent("workload.compressible", &w.Compressible),

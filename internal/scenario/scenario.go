@@ -10,6 +10,7 @@ import (
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/props"
 	"github.com/orderbench/orderbench/workloads"
+	"github.com/orderbench/orderbench/workloads/keys"
 )
 
 // Scenario is a valid scenario with every default filled in. docs/scenario.md describes each key.
@@ -56,6 +57,7 @@ type Workload struct {
 	Entities     int
 	Skew         workloads.Skew
 	Key          workloads.Key
+	Sample       KeySample
 	Size         int
 	Compressible float64
 	Producers    int
@@ -103,7 +105,7 @@ func defaults() *Scenario {
 		Topic:   Topic{Partitions: 12, Replication: 3, Config: map[string]string{}},
 		Workload: Workload{
 			Rate: workloads.Steady(5000), Entities: 10_000, Skew: workloads.Skew{Zipf: 1.1}, Key: workloads.KeyEntity, Size: 256,
-			Compressible: 0.5, Producers: 1, Handover: Handover{Partitioner: props.CRC32, Share: 0.5},
+			Sample: KeySample{Form: keys.Auto}, Compressible: 0.5, Producers: 1, Handover: Handover{Partitioner: props.CRC32, Share: 0.5},
 		},
 		Producer: Properties[props.Producer]{Given: map[string]string{}},
 		Consumer: Properties[props.Consumer]{Given: map[string]string{}},

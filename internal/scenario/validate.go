@@ -13,11 +13,11 @@ import (
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/expect"
 	"github.com/orderbench/orderbench/internal/props"
-	"github.com/orderbench/orderbench/workloads"
 )
 
 // validate fills in the defaults that depend on other keys, and finds what cannot go together.
 func (l *loader) validate() {
+	l.loadSample()
 	l.validateLoad()
 	l.validateCluster()
 	l.validateProducer()
@@ -153,7 +153,7 @@ func (l *loader) validateProducer() {
 	}
 
 	// A lone record travels with its key and a batch's header.
-	need := l.Workload.Size + workloads.MaxKeySize + 80
+	need := l.Workload.Size + l.Workload.KeySize() + 80
 	limit := 1_048_588
 	value, path := l.topicSetting("max.message.bytes", "message.max.bytes")
 	if n, err := strconv.Atoi(value); err == nil {

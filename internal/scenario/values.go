@@ -38,6 +38,10 @@ func text(path string, to *string) key {
 	}, func(v string) string { return v })
 }
 
+func verbatim(path string, to *string) key {
+	return field(path, to, func(v string) (string, error) { return v, nil }, func(v string) string { return v })
+}
+
 func parseWord(text string) (string, error) { return strings.ToLower(text), nil }
 
 func choice[T ~string](path string, to *T, choices ...T) key {
