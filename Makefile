@@ -3,7 +3,7 @@ BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VE
 LINTER  := bin/golangci-lint-2.15.0
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build demo setup image clients test test-quick lint dist fidelity catalogue chaos bench clean
+.PHONY: build demo setup image clients test test-quick lint dist nightly fidelity catalogue chaos diagnosis producers gate clean
 
 build: ## bin/orderbench
 	$(BUILD) -o bin/orderbench ./cmd/orderbench
@@ -30,11 +30,11 @@ bin/clients/python/installed: examples/librdkafka/requirements.txt
 	touch $@
 
 test: ## every test; those on real Kafka wherever Docker runs
-	go test -short ./...
+	go test -short -parallel 8 ./...
 	go test -count=1 -timeout 15m -v ./internal/e2e
 
-test-quick: ## the tests that need no Docker
-	go test -short ./...
+test-quick: ## the tests that take seconds
+	go test -short $$(go list ./... | grep -v /cmd/)
 
 lint: $(LINTER)
 	go vet ./...
@@ -55,9 +55,12 @@ dist: ## an archive for each platform, in dist
 		rm -r dist/$$name; \
 	done
 
+nightly: build ## the example suite; BASELINE=DIR compares it with an earlier night
+	bin/orderbench suite examples/nightly.yaml --timeout 45m --out runs/nightly-$$(date +%Y%m%d-%H%M%S) $(if $(BASELINE),--baseline '$(BASELINE)')
+
 # Each of these repeats a table of docs/evidence.md on real Kafka. ARGS=-h lists its options.
 fidelity: clients
-catalogue chaos fidelity:
+catalogue chaos diagnosis fidelity gate producers:
 	go run ./internal/bars $@ $(ARGS)
 
 clean:

@@ -24,6 +24,9 @@ const (
 	Inconclusive Verdict = "inconclusive"
 )
 
+// WorseThan orders verdicts: pass, inconclusive, fail.
+func (v Verdict) WorseThan(other Verdict) bool { return v != other && (v == Fail || other == Pass) }
+
 // Result is result.json. docs/results.md describes its fields.
 type Result struct {
 	Format  int      `json:"format"`

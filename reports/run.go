@@ -128,7 +128,11 @@ func (r *Result) throughputBlock() Block {
 	}
 	table := newTable(">Requested", ">Produced", ">Applied", ">Produced MiB")
 	table.add(requested, figure(t.Produced), figure(t.Applied), figure(t.MiB))
-	return Block{Title: "Throughput, a second", Table: table}
+	b := Block{Title: "Throughput, a second", Table: table, Charts: []Chart{r.throughputChart()}}
+	if t.LimitedBy != "" {
+		b.Text = []string{t.Limit()}
+	}
+	return b
 }
 
 func (r *Result) latencyBlock() Block {
@@ -141,7 +145,7 @@ func (r *Result) latencyBlock() Block {
 	row("acknowledged", r.Latency.Ack)
 	row("applied (end to end)", r.Latency.EndToEnd)
 	row("handled, after a replay", r.Latency.Replayed)
-	return Block{Title: "Latency in ms, from the due time, after the warm-up", Table: table}
+	return Block{Title: "Latency in ms, from the due time, after the warm-up", Table: table, Charts: []Chart{r.latencyChart()}}
 }
 
 // capped fills a table with the first rows, and says how many were left out.
@@ -181,6 +185,7 @@ func (r *Result) lagBlock() Block {
 		return Block{}
 	}
 	b := Block{Title: "Lag, as log end minus committed", Table: newTable(">Peak", ">Peak age", ">At load end", ">Final", "Trend", "Cause")}
+	b.Charts = []Chart{r.lagChart(), r.heatChart()}
 	trend := l.Trend
 	if trend != "flat" {
 		trend += " by " + figure(max(l.Slope, -l.Slope)) + "/s"
@@ -201,6 +206,7 @@ func (r *Result) lagBlock() Block {
 
 func (r *Result) partitionsBlock() Block {
 	b := Block{Title: "Partitions", Table: newTable(">Partition", ">Records", ">Share", "Owner", ">Peak lag", ">Final lag")}
+	b.Charts = []Chart{r.skewChart()}
 	partitions := r.Partitions
 	if len(partitions) > maxRows {
 		b.Title = "Partitions, the busiest first"

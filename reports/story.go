@@ -63,7 +63,7 @@ func (e Example) story(finding string) Block {
 
 	why, fix := explainCause(finding, e.Cause)
 	b := Block{
-		Title: fmt.Sprintf("%s, %s: %s", finding, account(e.Entity), e.claim(finding)), Table: table,
+		Title: fmt.Sprintf("%s, %s: %s", finding, account(e.Entity), e.claim(finding)), Table: table, Charts: []Chart{e.lanes()},
 		Text: []string{"Cause: " + e.Cause + ". " + why, "Fix: " + fix},
 	}
 	if finding == "wrong_state" && e.discarded() {

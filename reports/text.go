@@ -27,7 +27,7 @@ func (d *Document) WriteText(w io.Writer, colour bool) error {
 	if d.Verdict != "" {
 		word := strings.ToUpper(string(d.Verdict))
 		code := map[Verdict]string{Pass: "1;32", Fail: "1;31", Inconclusive: "1;33"}[d.Verdict]
-		out.WriteString(paint(code, word) + strings.TrimPrefix(wrap(word+": "+d.Headline, "", ""), word))
+		out.WriteString(paint(code, word) + strings.TrimPrefix(wrap(d.title(), "", ""), word))
 	} else if d.Headline != "" {
 		out.WriteString(wrap(d.Headline, "", ""))
 	}
@@ -97,14 +97,12 @@ func wrap(text, first, rest string) string {
 }
 
 func (t *Table) writeText(w io.Writer) error {
-	rows := append([][]string{slices.Clone(t.Header)}, t.Rows...)
+	names, figures := t.columns()
+	rows := append([][]string{names}, t.Rows...)
 	align, widths := make(tw.Alignment, len(t.Header)), make([]int, len(t.Header))
 	for c := range t.Header {
-		var figures bool
-		if rows[0][c], figures = strings.CutPrefix(t.Header[c], ">"); figures {
+		if align[c] = tw.AlignLeft; figures[c] {
 			align[c] = tw.AlignRight
-		} else {
-			align[c] = tw.AlignLeft
 		}
 		for _, row := range rows {
 			widths[c] = max(widths[c], twwidth.Width(plain(row[c])), 1)

@@ -35,16 +35,20 @@ func Count[N int | int64](n N, noun string) string {
 func figure(v float64) string {
 	switch a := math.Abs(v); {
 	case a >= 99.95 || v == 0:
-		return Number(int64(math.Round(v)))
+		return whole(v)
 	case a >= 1:
 		return strconv.FormatFloat(v, 'f', 1, 64)
 	}
 	return strconv.FormatFloat(v, 'f', 2, 64)
 }
 
+func whole(v float64) string { return Number(int64(math.Round(v))) }
+
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 func seconds(s float64) string { return fmt.Sprintf("%.1f s", s) }
+
+func join(parts []string, none string) string { return cmp.Or(strings.Join(parts, ", "), none) }
 
 // spans writes sorted numbers with runs shortened, as in 0-3, 7.
 func spans(numbers []int32) string {
@@ -60,7 +64,7 @@ func spans(numbers []int32) string {
 		}
 		parts = append(parts, part)
 	}
-	return cmp.Or(strings.Join(parts, ", "), "none")
+	return join(parts, "none")
 }
 
 // RankedCauses are the finding's causes, the most common first.

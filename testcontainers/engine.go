@@ -24,11 +24,8 @@ const (
 
 // Engine is a connection to Docker, or to anything that speaks its API.
 type Engine struct {
-	docker *client.Client
-	// Version is the engine's own, Memory is the bytes it has, and DataDir is where it keeps volumes.
-	Version string
-	Memory  int64
-	DataDir string
+	docker  *client.Client
+	DataDir string // where it keeps volumes
 }
 
 // ErrNoEngine means that no container engine answered.
@@ -68,29 +65,35 @@ func Connect(ctx context.Context) (e *Engine, err error) {
 	if err != nil {
 		return nil, errors.Join(ErrNoEngine, docker.Close())
 	}
-	return &Engine{docker: docker.Client, Version: info.ServerVersion, Memory: info.MemTotal, DataDir: info.DockerRootDir}, nil
+	return &Engine{docker: docker.Client, DataDir: info.DockerRootDir}, nil
 }
 
 // Close closes the connection.
 func (e *Engine) Close() error { return e.docker.Close() }
 
-// LocalChoice is the image that a run would use, and whether the engine has it already.
-func (e *Engine) LocalChoice(ctx context.Context, named string) (name string, present bool) {
+// localChoice is the image that a run would use, and whether the engine has it already.
+func (e *Engine) localChoice(ctx context.Context, named string) (name string, present bool) {
 	candidates := []string{OfficialImage, LocalImage}
 	if named != "" {
 		candidates = []string{named}
 	}
 	for _, name := range candidates {
-		if _, err := e.docker.ImageInspect(ctx, name); err == nil {
+		if e.ImageID(ctx, name) != "" {
 			return name, true
 		}
 	}
 	return candidates[0], false
 }
 
+// ImageID is the id of an image that the engine has, or "".
+func (e *Engine) ImageID(ctx context.Context, name string) string {
+	found, _ := e.docker.ImageInspect(ctx, name)
+	return found.ID
+}
+
 // Image chooses the broker image and pulls it if need be, calling pulling first.
 func (e *Engine) Image(ctx context.Context, named string, pulling func(image string)) (string, error) {
-	name, present := e.LocalChoice(ctx, named)
+	name, present := e.localChoice(ctx, named)
 	if present {
 		return name, nil
 	}

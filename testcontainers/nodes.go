@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/network"
@@ -104,10 +105,10 @@ func (c *Cluster) LimitCPU(ctx context.Context, id int32, share float64) error {
 	return err
 }
 
-// Logs is the last lines of a node's output.
-func (c *Cluster) Logs(ctx context.Context, id int32, lines int) (string, error) {
+// Logs is the last lines of a node's output since a time.
+func (c *Cluster) Logs(ctx context.Context, id int32, since time.Time, lines int) (string, error) {
 	stream, err := c.engine.docker.ContainerLogs(ctx, c.node(id).name,
-		container.LogsOptions{ShowStdout: true, ShowStderr: true, Tail: strconv.Itoa(lines)})
+		container.LogsOptions{ShowStdout: true, ShowStderr: true, Since: strconv.FormatInt(since.Unix(), 10), Tail: strconv.Itoa(lines)})
 	if err != nil {
 		return "", err
 	}
@@ -130,7 +131,7 @@ func (c *Cluster) Running(ctx context.Context) error {
 		if state.State.Running {
 			continue
 		}
-		logs, _ := c.Logs(ctx, n.id, 200) // the exit is the news, with or without them
+		logs, _ := c.Logs(ctx, n.id, time.Unix(1, 0), 200) // the exit is the news, with or without them
 		reason := ""
 		for line := range strings.Lines(logs) {
 			if line = strings.TrimSpace(line); strings.Contains(line, "ConfigException") || strings.Contains(line, "requirement failed") {

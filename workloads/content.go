@@ -54,19 +54,22 @@ func (c *Content) AppendKey(dst []byte, entity, seq uint32) []byte {
 	return dst
 }
 
+// StableKeys reports whether each entity always has the same key, or none.
+func (c *Content) StableKeys() bool { return c.Key == KeyEntity || c.Key == KeyNone }
+
 // Fill writes a record's payload over the whole of dst.
 func (c *Content) Fill(dst []byte, entity, seq uint32) {
-	text := dst[:int(float64(len(dst))*c.Compressible)]
-	for n := copy(text, filler); n < len(text); n *= 2 {
-		copy(text[n:], text[:n])
+	text := int(float64(len(dst)) * c.Compressible)
+	state := c.Seed ^ (uint64(entity)<<32|uint64(seq))*0x9e3779b97f4a7c15
+	// Whole words from the end backwards; the text then covers what the last one has to spare.
+	end := len(dst)
+	for ; end > text && end >= 8; end -= 8 {
+		binary.LittleEndian.PutUint64(dst[end-8:], mix(&state))
 	}
-	state := hash(c.Seed, uint64(entity)<<32|uint64(seq))
-	noise := dst[len(text):]
-	for ; len(noise) >= 8; noise = noise[8:] {
-		binary.LittleEndian.PutUint64(noise, mix(&state))
+	for ; end > text; end-- {
+		dst[end-1] = byte(mix(&state))
 	}
-	last := mix(&state)
-	for i := range noise {
-		noise[i] = byte(last >> (8 * i))
+	for n := copy(dst[:text], filler); n < text; n *= 2 {
+		copy(dst[n:text], dst[:n])
 	}
 }

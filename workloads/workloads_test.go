@@ -48,7 +48,7 @@ func TestASeedNamesOneWorkload(t *testing.T) {
 		}
 		return text
 	}
-	if got := sample(7); got != "0.1 dbc9d233f4aa1d05 4ff5f4;19.1 fe64b16e54686348 5fd4e6;125.1 9340ecf1a7a4d25d 9c3989;" || got == sample(8) {
+	if got := sample(7); got != "0.1 dbc9d233f4aa1d05 0cdc98;19.1 fe64b16e54686348 bca20e;125.1 9340ecf1a7a4d25d 25e91b;" || got == sample(8) {
 		t.Errorf("seed 7 gives %s", got)
 	}
 }

@@ -33,14 +33,14 @@ func checkCommand() *cobra.Command {
 				maps.Copy(saved.Expect, changed)
 			}
 			result := judge.Judge(&saved.Run, saved, check.AllEntities)
-			if err := write(cmd.OutOrStdout(), format, result, result.Verdicts()); err != nil {
+			if err := writeBrief(cmd, format, result.WriteJSON, result.Verdicts()); err != nil {
 				return err
 			}
 			return verdict(result.Verdict)
 		},
 	}
 	cmd.Flags().Var(overrideValue{&sets, "set", "", "key=value"}, "set", "judge by another expectation, as in expect.duplicated=any (repeatable)")
-	formatFlag(cmd, &format)
+	briefFormatFlag(cmd, &format)
 	return cmd
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/judge"
-	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/trial"
 	"github.com/orderbench/orderbench/reports"
@@ -67,8 +66,8 @@ func demo(cmd *cobra.Command, w where, out string) (story *reports.Document, err
 		return nil, err
 	}
 	defer dir.close()
-	pool := &cluster.Pool{Provider: provider, Starting: p.Phase}
-	defer func() { err = errors.Join(err, pool.Close()) }()
+	series := trial.NewSeries(provider, buildVersion(), p)
+	defer func() { err = errors.Join(err, series.Close()) }()
 
 	var results []*reports.Result
 	for _, arm := range []struct{ name, key string }{{"unkeyed", "none"}, {"keyed", "entity"}} {
@@ -76,12 +75,8 @@ func demo(cmd *cobra.Command, w where, out string) (story *reports.Document, err
 		if err != nil {
 			return nil, err
 		}
-		c, err := pool.Get(ctx, s.Cluster)
-		if err != nil {
-			return nil, orInterrupted(ctx, err)
-		}
 		p.Event("running the " + arm.name + " load")
-		result, err := trial.Run(ctx, s, c, run.Options{Dir: filepath.Join(dir.path, arm.name), Version: buildVersion(), Observer: p})
+		result, err := series.Run(ctx, s, filepath.Join(dir.path, arm.name), nil)
 		if err != nil {
 			return nil, err
 		}

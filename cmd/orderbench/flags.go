@@ -42,6 +42,17 @@ func complete(cmd *cobra.Command, flag string, words ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// percentValue is a flag that takes a share, written with its % sign.
+type percentValue struct{ share *float64 }
+
+func (p percentValue) String() string { return scenario.FormatPercent(*p.share) }
+func (p percentValue) Type() string   { return "percent" }
+
+func (p percentValue) Set(text string) (err error) {
+	*p.share, err = scenario.ParsePercent(text)
+	return err
+}
+
 // overrideValue is a flag that sets a scenario key. All such flags share one list, so the last wins.
 type overrideValue struct {
 	list      *[]scenario.Override
@@ -108,7 +119,7 @@ func (w *where) addFlags(cmd *cobra.Command, fallback string) {
 	cmd.Flags().StringVar(&w.image, "image", "", "broker image (default $ORDERBENCH_IMAGE, else the official image or what make image builds)")
 }
 
-func (w *where) provider(cmd *cobra.Command, p *progress) (*cluster.Provider, error) {
+func (w where) provider(cmd *cobra.Command, p *progress) (*cluster.Provider, error) {
 	if w.kind == cluster.Embedded && w.image != "" {
 		return nil, badInput(fmt.Errorf("--image names a container image, and --cluster %s uses none", w.kind))
 	}

@@ -46,7 +46,7 @@ func keysCommand() *cobra.Command {
 				return badInput(err)
 			}
 			result := reports.NewKeys(sample.Form, sample.Analyse(q))
-			return write(cmd.OutOrStdout(), format, result, result.Document())
+			return writeBrief(cmd, format, result.WriteJSON, result.Document())
 		},
 	}
 	flags := cmd.Flags()
@@ -58,7 +58,7 @@ func keysCommand() *cobra.Command {
 	flags.StringVar(&o.Entity, "entity", "", "the column whose order matters; shows which candidates split it")
 	flags.BoolVar(&o.NoHeader, "no-header", false, "the table has no header, and columns go by number")
 	choiceFlag(cmd, &o.Form, "input", keys.Auto, "the form of the file", keys.Auto, keys.Lines, keys.Counts, keys.CSV, keys.JSONL)
-	formatFlag(cmd, &format)
+	briefFormatFlag(cmd, &format)
 	complete(cmd, "partitioner", "java", "librdkafka", "sarama")
 	return cmd
 }

@@ -39,7 +39,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 the environment or th
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(),
-		keysCommand(), cleanCommand())
+		compareCommand(), suiteCommand(), capacityCommand(), keysCommand(), cleanCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

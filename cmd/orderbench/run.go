@@ -43,10 +43,7 @@ func runCommand() *cobra.Command {
 			if result == nil {
 				return err
 			}
-			if err = errors.Join(err, write(cmd.OutOrStdout(), format, result, result.Document())); err != nil {
-				return err
-			}
-			return verdict(result.Verdict)
+			return conclude(cmd, format, result, result.Verdict, err)
 		},
 	}
 	scenarioFlags(cmd, &in)
@@ -60,21 +57,12 @@ func runCommand() *cobra.Command {
 
 // runOnce gives a scenario a cluster of its own. There may be a result even if there is an error.
 func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep bool) (result *reports.Result, err error) {
-	ctx, p := cmd.Context(), newProgress(cmd.ErrOrStderr())
-	defer p.clear()
-	provider, err := w.provider(cmd, p)
+	site, err := prepare(cmd, w, out, s)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := makeOutDir(out)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.close()
-	if _, err := run.Fit(s, provider.Room, dir.path); err != nil {
-		return nil, badInput(err)
-	}
-
+	defer site.close()
+	ctx, p, provider, dir := cmd.Context(), site.progress, site.provider, site.dir
 	p.Phase("start " + provider.Describe(s.Cluster))
 	c, err := provider.Start(ctx, s.Cluster, keep)
 	if err != nil {

@@ -17,9 +17,11 @@ import (
 
 // tally is how one form of one entry fared over the seeds.
 type tally struct {
-	good   int
-	values []float64 // of the metric that the entry shows
+	good, runs int
+	values     []float64 // of the metric that the entry shows
 }
+
+func (t tally) score() string { return fmt.Sprintf("%d of %d", t.good, t.runs) }
 
 func (t tally) spread() string {
 	if len(t.values) == 0 {
@@ -47,6 +49,9 @@ func catalogue(ctx context.Context, l *lab.Lab, o options) error {
 		}
 		var forms [2]tally
 		for i := range forms {
+			if o.broken && i == 1 {
+				continue
+			}
 			if forms[i], err = repeat(ctx, l, o, entry, i == 1); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -56,8 +61,7 @@ func catalogue(ctx context.Context, l *lab.Lab, o options) error {
 		if entry.Shows.Finding != "" {
 			shows = "`" + entry.Shows.Finding + "`, " + shows
 		}
-		row("`"+name+"`", shows, fmt.Sprintf("%d of %d", forms[0].good, o.seeds), forms[0].spread(),
-			fmt.Sprintf("%d of %d", forms[1].good, o.seeds), forms[1].spread())
+		row("`"+name+"`", shows, forms[0].score(), forms[0].spread(), forms[1].score(), forms[1].spread())
 	}
 	return missed(misses)
 }
@@ -78,13 +82,13 @@ func repeat(ctx context.Context, l *lab.Lab, o options, entry *scenario.Scenario
 			if err != nil {
 				return err
 			}
-			miss := lab.Shown(s, trial.Result)
+			miss := judge.Shown(trial.Result, s.Shows.Finding, s.Shows.Cause)
 			mu.Lock()
 			defer mu.Unlock()
 			if reading := judge.Read(trial.Result)[entry.Shows.Finding]; reading.Measured {
 				t.values = append(t.values, reading.Value)
 			}
-			if miss == nil {
+			if t.runs++; miss == nil {
 				t.good++
 				return nil
 			}

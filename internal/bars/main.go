@@ -20,6 +20,7 @@ import (
 type options struct {
 	seeds, first, parallel int
 	only                   string
+	broken                 bool
 }
 
 func main() {
@@ -35,10 +36,10 @@ func run() (err error) {
 		seeds   int
 	}{
 		"catalogue": {catalogue, 5}, "chaos": {chaos, 20}, "fidelity": {fidelity, 5},
-		"diagnosis": {diagnosis, 20}, "producers": {producers, 3},
+		"diagnosis": {diagnosis, 20}, "producers": {producers, 3}, "gate": {gate, 20},
 	}
 	if len(os.Args) < 2 || bars[os.Args[1]].measure == nil {
-		return errors.New("name one of catalogue, chaos, fidelity, diagnosis, producers")
+		return errors.New("name one of catalogue, chaos, fidelity, diagnosis, producers, gate")
 	}
 	bar := bars[os.Args[1]]
 	var o options
@@ -47,6 +48,7 @@ func run() (err error) {
 	flags.IntVar(&o.first, "first", 1, "the first seed")
 	flags.IntVar(&o.parallel, "parallel", 1, "runs at once, of those that leave the brokers alone")
 	flags.StringVar(&o.only, "only", "", "comma-separated names of the rows to run")
+	flags.BoolVar(&o.broken, "broken", false, "run only the broken form of catalogue entries")
 	kind := flags.String("cluster", cluster.Containers, "containers or embedded")
 	keep := flags.String("keep", "", "save the runs that miss the bar in this directory")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to this file")

@@ -6,20 +6,20 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/lab"
 	"github.com/orderbench/orderbench/internal/produce"
+	runner "github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
+	"github.com/orderbench/orderbench/internal/stats"
 	"github.com/orderbench/orderbench/internal/wire"
 	"github.com/orderbench/orderbench/workloads"
 )
@@ -50,27 +50,13 @@ func producers(ctx context.Context, l *lab.Lab, o options) error {
 			}
 			costs[arm] = append(costs[arm], cost)
 		}
-		ours, theirs := median(costs[0]), median(costs[1])
+		ours, theirs := stats.Median(costs[0]), stats.Median(costs[1])
 		row(fmt.Sprint(c.size, " B"), fmt.Sprint(c.batch, " B"), fmt.Sprint(c.records), fmt.Sprintf("%.0f", ours), fmt.Sprintf("%.0f", theirs), fmt.Sprintf("%.2f", theirs/ours))
 		if i == 0 && theirs < 2*ours {
 			misses++
 		}
 	}
 	return missed(misses)
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
-}
-
-// cpuSeconds is this process's user and system time so far.
-func cpuSeconds() float64 {
-	times, err := (&process.Process{Pid: int32(os.Getpid())}).Times()
-	if err != nil {
-		panic(err) // no figure would mean anything
-	}
-	return times.User + times.System
 }
 
 // withTopic gives fn a new topic on the scenario's cluster.
@@ -97,9 +83,9 @@ func withTopic(ctx context.Context, l *lab.Lab, s *scenario.Scenario, fn func(cl
 func timeProducer(ctx context.Context, l *lab.Lab, s *scenario.Scenario, send sendAll) (nanoseconds float64, err error) {
 	err = withTopic(ctx, l, s, func(target client.Target) error {
 		runtime.GC()
-		before := cpuSeconds()
+		before := runner.CPUTime()
 		acked, err := send(ctx, target, s)
-		if nanoseconds = (cpuSeconds() - before) * 1e9 / float64(s.Records); err == nil && acked != s.Records {
+		if nanoseconds = float64(runner.CPUTime()-before) / float64(s.Records); err == nil && acked != s.Records {
 			return fmt.Errorf("%d of %d records were acknowledged", acked, s.Records)
 		}
 		return err

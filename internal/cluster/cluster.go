@@ -70,6 +70,14 @@ func NewProvider(ctx context.Context, kind, image string, say func(string)) (*Pr
 	return p, err
 }
 
+// ImageIdentity is the image's name and id, which differs between builds of one name.
+func (p *Provider) ImageIdentity(ctx context.Context) string {
+	if p.engine == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (%.19s)", p.image, p.engine.ImageID(ctx, p.image))
+}
+
 // Describe says what Start would start.
 func (p *Provider) Describe(spec scenario.Cluster) string {
 	if p.Kind == Embedded {

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"maps"
 
 	"github.com/orderbench/orderbench/internal/scenario"
 )
@@ -18,7 +17,7 @@ type Pool struct {
 
 // Get returns a cluster that fits spec, replacing the one before it if that does not.
 func (p *Pool) Get(ctx context.Context, spec scenario.Cluster) (c *Cluster, err error) {
-	if p.current != nil && p.spec.Brokers == spec.Brokers && p.spec.Controllers == spec.Controllers && maps.Equal(p.spec.Config, spec.Config) {
+	if p.current != nil && p.spec.Same(spec) {
 		return p.current, nil
 	}
 	if err := p.Close(); err != nil {

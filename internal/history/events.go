@@ -81,6 +81,7 @@ type Sample struct {
 	Committed []int64 `json:"committed"`
 	Handled   []int64 `json:"handled"` // the offset after the last one that the application finished
 
+	Buffered  float64       `json:"buffered"`  // the share of the producers' buffers that awaits an outcome
 	Consumers []ConsumerUse `json:"consumers"` // those that are running
 }
 
@@ -108,6 +109,8 @@ type BrokerUse struct {
 type Load struct {
 	Start Micros `json:"start"`
 	End   Micros `json:"end"`
+	CPU   Micros `json:"cpu"`   // that the harness used meanwhile
+	Cores int    `json:"cores"` // that the machine has
 }
 
 // Bounds is the state of one partition when the run ended.

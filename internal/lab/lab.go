@@ -109,22 +109,6 @@ func TouchesBrokers(s *scenario.Scenario) bool {
 	})
 }
 
-// Shown fails unless a result shows what its catalogue entry says that it does.
-func Shown(s *scenario.Scenario, r *reports.Result) error {
-	finding, isFinding := r.Findings[s.Shows.Finding]
-	switch {
-	case s.Shows.Finding == "" && r.Verdict != reports.Pass:
-		return fmt.Errorf("%s, not pass: %v", r.Verdict, r.Reasons)
-	case s.Shows.Finding != "" && r.Expectation(s.Shows.Finding).Verdict != reports.Fail:
-		return fmt.Errorf("%s did not break; the verdict is %s %v", s.Shows.Finding, r.Verdict, r.Reasons)
-	case isFinding && finding.RankedCauses()[0] != s.Shows.Cause:
-		return fmt.Errorf("the causes of %s are %v, not %s", s.Shows.Finding, finding.Causes, s.Shows.Cause)
-	case !isFinding && s.Shows.Cause != "" && r.Lag.Causes[0] != s.Shows.Cause:
-		return fmt.Errorf("the causes of lag are %v, not %s", r.Lag.Causes, s.Shows.Cause)
-	}
-	return nil
-}
-
 // RealClient is the workload.command of the example on a real client, which make clients builds
 // under the repository's root.
 func RealClient(root, client string) (string, error) {

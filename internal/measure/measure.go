@@ -29,6 +29,10 @@ type Throughput struct {
 	Produced  float64 `json:"produced_per_s"`
 	Applied   float64 `json:"applied_per_s"`
 	MiB       float64 `json:"produced_mib_per_s"` // of values
+
+	HarnessCPU float64 `json:"harness_cpu_share"`        // of the whole machine, during the load
+	LimitedBy  string  `json:"limited_by,omitempty"`     // at rate max, or if the load fell short
+	Buffered   float64 `json:"buffered_share,omitempty"` // how full the producers' buffers were, if it was limited
 }
 
 // Partition is one partition's figures.
@@ -81,6 +85,7 @@ func Measure(run *history.Run, src history.Source) *Result {
 	m.Throughput.MiB = round(m.Throughput.Produced*float64(run.Size)/(1<<20), 2)
 	m.Latency = Latencies{Ack: m.ack.summary(), EndToEnd: m.endToEnd.summary(), Replayed: m.replayed.summary()}
 	m.Faults, m.HotKeys = m.faults.results(), m.log.hotKeys()
+	m.findLimit()
 	m.measureLag()
 	result := m.Result
 	return &result

@@ -52,33 +52,21 @@ type batch struct {
 	oldest   bool // its latest attempt had nothing unresolved before it
 }
 
-func varintSize(v int) int { return (bits.Len64(uint64(v)<<1|1) + 6) / 7 }
-
-// bodySize is the length of the next record, less the varint that states that length.
-func (b *batch) bodySize(millis int64, key []byte, value int) int {
-	const attributesAndHeaders = 2
-	return attributesAndHeaders + varintSize(int(millis)) + varintSize(len(b.records)) +
-		varintSize(len(key)) + len(key) + varintSize(value) + value
-}
+func varintSize(v int) int { return int(uint(bits.Len64(uint64(v)<<1|1)+6) / 7) }
 
 // add encodes one record, unless that would take a batch that is not empty past limit bytes.
-func (b *batch) add(c *Config, r history.Record, key []byte, now history.Micros, limit int) bool {
-	millis := int64(now-b.created) / 1000
-	size := b.bodySize(millis, key, c.Size)
-	if len(b.records) > 0 && len(b.wire)+varintSize(size)+size > limit {
+func (b *batch) add(c *Config, r history.Record, to *placement, now history.Micros, limit int) bool {
+	const attributesAndHeaders = 2
+	millis, index := int(now-b.created)/1000, len(b.records)
+	size := attributesAndHeaders + varintSize(millis) + varintSize(index) + len(to.fields) + c.Size
+	if index > 0 && len(b.wire)+varintSize(size)+size > limit {
 		return false
 	}
-	w := append(binary.AppendVarint(b.wire, int64(size)), 0)
-	w = binary.AppendVarint(w, millis)
-	w = binary.AppendVarint(w, int64(len(b.records)))
-	if len(key) == 0 {
-		w = binary.AppendVarint(w, -1)
-	} else {
-		w = append(binary.AppendVarint(w, int64(len(key))), key...)
-	}
-	w = binary.AppendVarint(w, int64(c.Size))
-	b.wire = append(c.AppendValue(w, r, b.flags), 0)
-	b.records, b.latest = append(b.records, r), millis
+	w := append(binary.AppendUvarint(b.wire, uint64(size)<<1), 0) // Kafka's varints are doubled
+	w = binary.AppendUvarint(w, uint64(millis)<<1)
+	w = binary.AppendUvarint(w, uint64(index)<<1)
+	b.wire = append(c.AppendValue(append(w, to.fields...), r, b.flags), 0)
+	b.records, b.latest = append(b.records, r), int64(millis)
 	return true
 }
 

@@ -32,14 +32,13 @@ type engine struct {
 	rules
 	net        transport
 	rng        *rand.Rand
-	hash       func(key []byte, n int) int
 	compressor kgo.Compressor
 	scratch    bytes.Buffer
 	producerID int64
 
 	partitions []*partition
 	brokers    []*broker
-	sticky     sticky
+	placer
 
 	made       uint64
 	spare      []*batch
@@ -55,7 +54,6 @@ type engine struct {
 	layoutAt    history.Micros // when the layout was last read
 	sameAnswers int
 	lastAsked   *broker
-	key         []byte
 }
 
 // partition is the queue and the idempotence state of one partition.
@@ -71,7 +69,7 @@ type partition struct {
 func newEngine(c *Config, net transport, producerID int64, layout client.Layout, now history.Micros) (*engine, error) {
 	e := &engine{
 		Config: c, rules: rulesOf(c.Props.Client), net: net, producerID: producerID,
-		rng: rand.New(rand.NewPCG(c.Seed, 0)), hash: client.Hasher(c.Props.Hash),
+		rng: rand.New(rand.NewPCG(c.Seed, 0)), placer: newPlacer(c),
 	}
 	var err error
 	e.compressor, err = kgo.DefaultCompressor(client.Codec(c.Props))
@@ -90,28 +88,25 @@ func (e *engine) add(records []history.Record, flags history.Flags, now history.
 		if e.unresolved >= e.Props.BufferCount || (!e.reserveWholeBatch && !e.fits(e.Size)) {
 			return i
 		}
-		e.key = e.Content.AppendKey(e.key[:0], r.Entity, r.Seq)
-		keyed := len(e.key) > 0 && !e.Props.IgnoreKeys
-		var p *partition
-		if keyed {
-			p = e.partitions[e.hash(e.key, len(e.partitions))]
-		} else {
+		to := e.place(r)
+		p := to.partition
+		if p == nil {
 			p = e.stick(now)
 		}
 
 		b := p.open(flags, e.Props.BatchRecords)
-		if b == nil || !b.add(e.Config, r, e.key, now, e.Props.BatchBytes) {
-			if b = e.newBatch(p, flags, now); b == nil {
+		if b == nil || !b.add(e.Config, r, to, now, e.Props.BatchBytes) {
+			if b = e.newBatch(p, flags, e.Size+len(to.fields), now); b == nil {
 				return i
 			}
-			b.add(e.Config, r, e.key, now, 0)
+			b.add(e.Config, r, to, now, 0)
 		}
 		if !e.reserveWholeBatch {
 			b.reserved += e.Size
 			e.usedBytes += e.Size
 		}
-		if !keyed {
-			e.sticky.bytes += e.Size + len(e.key) + recordOverhead
+		if to.partition == nil {
+			e.sticky.bytes += e.Size + len(to.fields) + recordOverhead
 		}
 		e.unresolved++
 	}
@@ -119,8 +114,8 @@ func (e *engine) add(records []history.Record, flags history.Flags, now history.
 	return len(records)
 }
 
-// recordOverhead is about what the encoding adds to a key and a value.
-const recordOverhead = 9
+// recordOverhead is about what the encoding adds to a record's fields and value.
+const recordOverhead = 6
 
 func (e *engine) fits(bytes int) bool {
 	return e.usedBytes == 0 || e.usedBytes+bytes <= e.Props.BufferBytes
@@ -138,11 +133,12 @@ func (p *partition) open(flags history.Flags, maxRecords int) *batch {
 	return b
 }
 
-// newBatch queues an empty batch, or returns nil if the buffer has no room for one.
-func (e *engine) newBatch(p *partition, flags history.Flags, now history.Micros) *batch {
+// newBatch queues an empty batch, or returns nil if the buffer has no room for one whose first record
+// has the given size.
+func (e *engine) newBatch(p *partition, flags history.Flags, first int, now history.Micros) *batch {
 	reserve := 0
 	if e.reserveWholeBatch {
-		if reserve = max(e.Props.BatchBytes, headerSize+e.Size+len(e.key)+recordOverhead); !e.fits(reserve) {
+		if reserve = max(e.Props.BatchBytes, headerSize+first+recordOverhead); !e.fits(reserve) {
 			return nil
 		}
 	}
@@ -238,6 +234,9 @@ func (e *engine) described(layout *client.Layout, now history.Micros) {
 	e.layoutAt, e.lastAsked = now, nil
 	for _, id := range layout.Brokers {
 		e.broker(id)
+	}
+	if len(layout.Partitions) > len(e.partitions) {
+		clear(e.remembered) // keys now hash elsewhere
 	}
 	for id, p := range layout.Partitions {
 		if id == len(e.partitions) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -97,6 +98,13 @@ func (l *load) record(b *history.Batch) {
 	l.recorder.Sends.Write(b)
 }
 
+// buffered is how full the producers' buffers are.
+func (l *load) buffered() float64 {
+	p := l.Producer.Typed
+	room := len(l.producers) * max(min(p.BufferCount, p.BufferBytes/l.Workload.Size), 1)
+	return math.Round(1000*float64(l.sent.Load()-l.outcomes.Load())/float64(room)) / 1000
+}
+
 // complain counts the first few different errors that producers report.
 func (l *load) complain(err error) {
 	l.mu.Lock()
@@ -124,7 +132,7 @@ func (r *run) loadWithFaults(ctx context.Context) {
 	l := r.load
 	producing, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	began := time.Now()
+	began, cpu := time.Now(), CPUTime()
 	span := history.Load{Start: history.ToMicros(began.Sub(r.clock.Origin))}
 	l.start.Store(int64(span.Start))
 	r.recorder.Event(history.Event{Load: &span})
@@ -151,7 +159,7 @@ func (r *run) loadWithFaults(ctx context.Context) {
 	}
 	feeders.Wait()
 	endSchedule()
-	span.End = r.clock.Now()
+	span.End, span.CPU, span.Cores = r.clock.Now(), history.ToMicros(CPUTime()-cpu), runtime.NumCPU()
 	r.recorder.Event(history.Event{Load: &span})
 	faults.Wait()
 

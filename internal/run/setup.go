@@ -9,7 +9,6 @@ import (
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/props"
-	"github.com/orderbench/orderbench/workloads"
 	"github.com/orderbench/orderbench/workloads/keys"
 )
 
@@ -23,7 +22,7 @@ func (r *run) header() history.Header {
 		Topic: r.target.Topic, Cluster: r.cluster.Cluster,
 		Producer: history.Producer{Client: string(r.Client), Idempotent: r.Producer.Typed.Idempotent},
 		Entities: w.Entities, Partitions: r.Topic.Partitions, Planned: r.Planned(), Size: w.Size,
-		Key: string(w.Key), UnstableKey: w.Key == workloads.KeyRandom || w.Key == workloads.KeyEventType,
+		Key: string(w.Key), UnstableKey: !r.content.StableKeys(),
 		Ledger: r.App.Sink == "ledger", Expect: r.Expect, Settings: r.Values(), Notes: r.Notes,
 	}
 	if w.Sample.Show {

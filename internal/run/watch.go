@@ -22,6 +22,7 @@ const (
 func (r *run) look(ctx context.Context) history.Sample {
 	partitions := int(r.partitions.Load())
 	s := history.Sample{At: r.clock.Now(), Handled: make([]int64, partitions), Consumers: r.group.use()}
+	s.Buffered = r.load.buffered()
 	copy(s.Handled, r.app.Progress().Handled)
 	var wg sync.WaitGroup
 	wg.Go(func() { s.Committed = r.admin.Committed(ctx, partitions) })

@@ -1,7 +1,9 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -29,6 +31,15 @@ type Problem struct {
 // Problems is everything that is wrong with a scenario.
 type Problems []Problem
 
+// And adds an error about a source, which may itself be Problems, or nil.
+func (ps Problems) And(source string, err error) Problems {
+	more, ok := errors.AsType[Problems](err)
+	if !ok && err != nil {
+		more = Problems{{Origin: Origin{Source: source}, Cause: err.Error()}}
+	}
+	return append(ps, slices.DeleteFunc(more, func(p Problem) bool { return slices.Contains(ps, p) })...)
+}
+
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
@@ -45,7 +56,7 @@ func (ps Problems) Error() string {
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("and %d more", len(ps)-most))
 	}
-	return fmt.Sprintf("the scenario has %d problems:\n  %s", len(ps), strings.Join(lines, "\n  "))
+	return fmt.Sprintf("the input has %d problems:\n  %s", len(ps), strings.Join(lines, "\n  "))
 }
 
 // printable shortens a user's text and shows any character in it that could not be seen.

@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"maps"
 	"time"
 
 	"github.com/orderbench/orderbench/chaos"
@@ -150,4 +151,19 @@ func (s *Scenario) Unkeyed() bool {
 // UsesDeadLetters reports whether the run needs a dead-letter topic.
 func (s *Scenario) UsesDeadLetters() bool {
 	return s.App.FailRate > 0 && s.App.OnFailure == app.DeadLetter
+}
+
+// Same reports whether two scenarios can share a cluster.
+func (c Cluster) Same(other Cluster) bool {
+	return c.Brokers == other.Brokers && c.Controllers == other.Controllers && maps.Equal(c.Config, other.Config)
+}
+
+// Rehearsal is the scenario with no faults, cut to at most the given length, and barely drained.
+func (s *Scenario) Rehearsal(most time.Duration) *Scenario {
+	short := *s
+	short.Faults, short.Drain, short.Workload.Handover.At = nil, time.Second, 0
+	if length := s.Length(); length == 0 || length > most {
+		short.Duration, short.Records, short.Warmup = most, 0, 0
+	}
+	return &short
 }

@@ -113,15 +113,21 @@ func rate(path string, to *float64) key {
 }
 
 func percent(path string, to *float64) key {
-	return field(path, to, func(text string) (float64, error) {
-		number, marked := strings.CutSuffix(text, "%")
-		v, ok := parseNumber(strings.TrimSpace(number))
-		if !ok || v < 0 || v > 100 || (!marked && v != 0) {
-			return 0, errors.New("use a percentage from 0% to 100%, with the % sign")
-		}
-		return v / 100, nil
-	}, func(v float64) string { return strconv.FormatFloat(v*100, 'g', 12, 64) + "%" })
+	return field(path, to, ParsePercent, FormatPercent)
 }
+
+// ParsePercent reads 5% as 0.05. A bare 5 or 0.05 could mean either, and is refused.
+func ParsePercent(text string) (float64, error) {
+	number, marked := strings.CutSuffix(text, "%")
+	v, ok := parseNumber(strings.TrimSpace(number))
+	if !ok || v < 0 || v > 100 || (!marked && v != 0) {
+		return 0, errors.New("use a percentage from 0% to 100%, with the % sign")
+	}
+	return v / 100, nil
+}
+
+// FormatPercent writes 0.05 as 5%.
+func FormatPercent(share float64) string { return strconv.FormatFloat(share*100, 'g', 12, 64) + "%" }
 
 func duration(path string, to *time.Duration, least time.Duration) key {
 	return field(path, to, func(text string) (time.Duration, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -33,7 +34,22 @@ func (s *Scenario) Values() map[string]string {
 			values[sec.path+"."+name] = redact(name, v)
 		}
 	}
+	for i, f := range s.Faults {
+		var words []string
+		for _, k := range usedKeys(f) {
+			words = append(words, k.path+" "+k.get())
+		}
+		values["faults."+strconv.Itoa(i)] = f.Do + " " + strings.Join(words, " ")
+	}
 	return values
+}
+
+// usedKeys are the keys that a fault has a value for.
+func usedKeys(f chaos.Fault) []key {
+	kind, _ := chaos.KindOf(f.Do)
+	return slices.DeleteFunc(faultKeys(&f), func(k key) bool {
+		return k.get() == "" || (k.path != "at" && k.path != "every" && !slices.Contains(kind.Options, k.path))
+	})
 }
 
 func redact(name, value string) string {
@@ -72,13 +88,10 @@ func (s *Scenario) YAML() ([]byte, error) {
 
 	faults := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, f := range s.Faults {
-		kind, _ := chaos.KindOf(f.Do)
 		node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
 		put(node, []string{"do"}, scalar(f.Do))
-		for _, k := range faultKeys(&f) {
-			if v := k.get(); v != "" && (k.path == "at" || k.path == "every" || slices.Contains(kind.Options, k.path)) {
-				put(node, []string{k.path}, scalar(v))
-			}
+		for _, k := range usedKeys(f) {
+			put(node, []string{k.path}, scalar(k.get()))
 		}
 		faults.Content = append(faults.Content, node)
 	}

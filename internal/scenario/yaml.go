@@ -138,7 +138,7 @@ func (f *flattener) mapping(path string, n *yaml.Node, depth int) {
 }
 
 func (f *flattener) sequence(path string, at, n *yaml.Node, depth int) {
-	if path == "faults" || path == "fix.faults" {
+	if path == "faults" || path == "scenarios" || strings.HasSuffix(path, ".faults") {
 		f.assign(at, assignment{path: path, unset: true})
 		for i, item := range n.Content {
 			f.walk(path+"."+strconv.Itoa(i), item, item, depth+1)
@@ -155,7 +155,7 @@ func (f *flattener) sequence(path string, at, n *yaml.Node, depth int) {
 	}
 	// A command's words are kept apart; any other list is Kafka's, which writes lists with commas.
 	value := strings.Join(words, ",")
-	if path == "workload.command" || path == "fix.workload.command" {
+	if strings.HasSuffix(path, "workload.command") {
 		value = shellquote.Join(words...)
 	}
 	f.assign(at, assignment{path: path, value: value})
