@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -45,31 +46,45 @@ func newPlot() *plot.Plot {
 	return p
 }
 
-// figureTicks are the library's labelled ticks, written as the tables write figures.
+// figureTicks are at round steps, and written as the tables write figures.
 func figureTicks(least, most float64) (ticks []plot.Tick) {
-	for _, t := range (plot.DefaultTicks{}).Ticks(least, most) {
-		if t.Label != "" {
-			if t.Value == float64(int64(t.Value)) {
-				t.Label = Number(int64(t.Value))
-			}
-			ticks = append(ticks, t)
+	rough := max(most-least, 1e-6) / 7
+	step := math.Pow(10, math.Floor(math.Log10(rough)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if step < rough {
+			step *= factor
 		}
+	}
+	for i := math.Ceil(least / step); i*step <= most; i++ {
+		label := exact(i * step)
+		if step >= 1 {
+			label = whole(i * step)
+		}
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: label})
 	}
 	return ticks
 }
 
-// addLine draws points joined up, and names them in the legend if name is not empty.
+// addLine draws points joined up, with a gap wherever one is NaN, and names them in the legend if name
+// is not empty.
 func addLine(p *plot.Plot, name string, c color.Color, points plotter.XYs) error {
-	if len(points) == 0 {
-		return nil
-	}
-	line, err := plotter.NewLine(points)
-	if err != nil {
-		return err
-	}
-	line.Color, line.Width = c, vg.Points(1.3)
-	if p.Add(line); name != "" {
-		p.Legend.Add(name, line)
+	for len(points) > 0 {
+		n := slices.IndexFunc(points, func(at plotter.XY) bool { return math.IsNaN(at.Y) })
+		if n < 0 {
+			n = len(points)
+		}
+		if n > 0 {
+			line, err := plotter.NewLine(points[:n])
+			if err != nil {
+				return err
+			}
+			line.Color, line.Width = c, vg.Points(1.3)
+			if p.Add(line); name != "" {
+				p.Legend.Add(name, line)
+			}
+			name = ""
+		}
+		points = points[min(n+1, len(points)):]
 	}
 	return nil
 }

@@ -74,7 +74,9 @@ func (r *Result) setting() []string {
 	if c.Aborted > 0 {
 		counts += " (" + Number(c.Aborted) + " aborted)"
 	}
-	if counts += "; " + Number(c.InLog) + " in the log"; c.Replayed > 0 {
+	if c.InLog == 0 && !r.Findings["lost"].Judged {
+		counts += "; none read back from the log"
+	} else if counts += "; " + Number(c.InLog) + " in the log"; c.Replayed > 0 {
 		counts += " (" + Number(c.Replayed) + " replays)"
 	}
 	return []string{

@@ -47,11 +47,9 @@ func (r *Result) overTime(caption, unit string, lines func(*plot.Plot) error) Ch
 	}}
 }
 
-func (r *Result) steps(values []float64, skipZero bool) (points plotter.XYs) {
+func (r *Result) steps(values []float64) (points plotter.XYs) {
 	for i, v := range values {
-		if v > 0 || !skipZero {
-			points = append(points, plotter.XY{X: (float64(i) + 0.5) * r.Timeline.Step, Y: v})
-		}
+		points = append(points, plotter.XY{X: (float64(i) + 0.5) * r.Timeline.Step, Y: v})
 	}
 	return points
 }
@@ -62,7 +60,7 @@ func headroom(p *plot.Plot) { p.Y.Max = max(p.Y.Max*1.25, 1) }
 func (r *Result) throughputChart() Chart {
 	return r.overTime("Throughput", "records a second", func(p *plot.Plot) error {
 		defer headroom(p)
-		return errors.Join(addLine(p, "produced", blue, r.steps(r.Timeline.Produced, false)), addLine(p, "applied", orange, r.steps(r.Timeline.Applied, false)))
+		return errors.Join(addLine(p, "produced", blue, r.steps(r.Timeline.Produced)), addLine(p, "applied", orange, r.steps(r.Timeline.Applied)))
 	})
 }
 
@@ -71,28 +69,29 @@ func (r *Result) latencyChart() Chart {
 		p.Y.Min = math.Inf(1)
 		floor := func(points plotter.XYs) plotter.XYs {
 			for i := range points {
+				if points[i].Y == 0 { // nothing finished in that step
+					points[i].Y = math.NaN()
+				}
 				points[i].Y = max(points[i].Y, 0.1)
 			}
 			return points
 		}
 		defer logScale(&p.Y)
-		return errors.Join(addLine(p, "acknowledged", blue, floor(r.steps(r.Timeline.Ack, true))),
-			addLine(p, "end to end", orange, floor(r.steps(r.Timeline.EndToEnd, true))))
+		return errors.Join(addLine(p, "acknowledged", blue, floor(r.steps(r.Timeline.Ack))),
+			addLine(p, "end to end", orange, floor(r.steps(r.Timeline.EndToEnd))))
 	})
 }
 
 func (r *Result) lagChart() Chart {
-	return r.overTime("Lag, with a gap where it could not be read", "records", func(p *plot.Plot) (err error) {
+	return r.overTime("Lag, with a gap where it could not be read", "records", func(p *plot.Plot) error {
 		defer headroom(p)
-		var stretch plotter.XYs
-		for i, lag := range append(slices.Clone(r.Timeline.Lag), history.Nowhere) {
-			if lag >= 0 {
-				stretch = append(stretch, plotter.XY{X: r.Timeline.LagAt[i], Y: float64(lag)})
-			} else {
-				err, stretch = errors.Join(err, addLine(p, "", blue, stretch)), nil
+		points := make(plotter.XYs, len(r.Timeline.Lag))
+		for i, lag := range r.Timeline.Lag {
+			if points[i] = (plotter.XY{X: r.Timeline.LagAt[i], Y: float64(lag)}); lag == history.Nowhere {
+				points[i].Y = math.NaN()
 			}
 		}
-		return err
+		return addLine(p, "", blue, points)
 	})
 }
 

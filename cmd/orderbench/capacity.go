@@ -93,7 +93,7 @@ func findCapacity(cmd *cobra.Command, site *site, in scenario.Input, s *scenario
 		site.progress.Event("trying " + reports.Number(int64(rate)) + " records a second")
 		result, err := series.Run(ctx, s, filepath.Join(site.dir.path, fmt.Sprintf("rate-%.0f", rate)), nil)
 		if ctx.Err() != nil {
-			return nil, nil
+			return nil, nil //nolint:nilerr // an interrupted search is inconclusive, not broken
 		}
 		return result, err
 	})

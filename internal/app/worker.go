@@ -95,7 +95,7 @@ func (w *worker) handle(ctx context.Context, b *history.Batch) {
 			}
 			finish(i, history.Applied)
 			if w.OnFailure == DeadLetter && ctx.Err() == nil {
-				w.App.DeadLetter(b.Records[i], b.Flags)
+				w.DeadLetter(b.Records[i], b.Flags)
 				finish(i+1, history.DeadLettered)
 			}
 			finish(i+1, history.Dropped)

@@ -73,7 +73,7 @@ func generate(seed uint64) (*history.Run, history.Memory) {
 			store(late[0])
 			late = late[1:]
 		}
-		if bounds := &run.Ending.Partitions[s.Partition]; odd() && odd() {
+		if bounds := &run.Ending.Partitions[s.Partition]; odd() && rng.IntN(5) == 0 {
 			stray := sighting{history.Head{Outcome: history.Stored, Partition: s.Partition, Offset: bounds.End}, s.entity, 1000}
 			if bounds.End++; rng.IntN(2) == 0 {
 				stray.Outcome, stray.entity, stray.seq = history.Damaged, 0, 0

@@ -6,6 +6,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -32,19 +33,18 @@ func (s *seeker) options() []kgo.Opt {
 
 // OnBrokerRead is a franz-go hook.
 func (s *seeker) OnBrokerRead(from kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, err error) {
-	switch kmsg.Key(key) {
-	case kmsg.Heartbeat, kmsg.ConsumerGroupHeartbeat, kmsg.OffsetCommit, kmsg.ApiVersions:
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.silent, s.since = net.JoinHostPort(from.Host, strconv.Itoa(int(from.Port))), time.Now()
-		}
+	ofTheGroup := slices.Contains([]kmsg.Key{kmsg.Heartbeat, kmsg.ConsumerGroupHeartbeat, kmsg.OffsetCommit}, kmsg.Key(key))
+	// A handshake that fails is a paused broker, or a port proxy in front of one that is booting.
+	if (ofTheGroup && errors.Is(err, os.ErrDeadlineExceeded)) || (kmsg.Key(key) == kmsg.ApiVersions && err != nil && !errors.Is(err, context.Canceled)) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.silent, s.since = net.JoinHostPort(from.Host, strconv.Itoa(int(from.Port))), time.Now()
 	}
 }
 
 func (s *seeker) dialUnlessSilent(ctx context.Context, network, address string) (net.Conn, error) {
 	s.mu.Lock()
-	shunned := address == s.silent && time.Since(s.since) < 5*time.Second
+	shunned := address == s.silent && time.Since(s.since) < 2*time.Second
 	s.mu.Unlock()
 	if shunned {
 		return nil, &net.OpError{Op: "dial", Net: network, Err: os.ErrDeadlineExceeded}

@@ -173,15 +173,31 @@ func (a *Admin) Offsets(ctx context.Context, edge Edge, partitions int) []int64 
 // Committed reads the group's offsets: 0 for a partition it has never committed, and
 // history.Nowhere throughout if the coordinator did not answer.
 func (a *Admin) Committed(ctx context.Context, partitions int) []int64 {
-	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
-	defer cancel()
-	fetched, err := a.adm.FetchOffsets(ctx, a.Topic)
-	if err != nil || fetched.Error() != nil {
-		return slices.Repeat([]int64{history.Nowhere}, partitions)
-	}
-	offsets := make([]int64, partitions)
-	for p := range offsets {
-		offsets[p] = max(fetched[a.Topic][int32(p)].At, 0)
+	offsets := slices.Repeat([]int64{history.Nowhere}, partitions)
+	for _, reply := range askAll(ctx, a, func(ctx context.Context, broker kmsg.Requestor) (*kmsg.OffsetFetchResponse, error) {
+		req := kmsg.NewPtrOffsetFetchRequest()
+		req.Groups = append(req.Groups, kmsg.NewOffsetFetchRequestGroup())
+		req.Groups[0].Group = a.Topic // with no topics named, it gives all
+		return req.RequestWith(ctx, broker)
+	}) {
+		for _, group := range reply.Groups {
+			if group.ErrorCode != 0 { // as from every broker but the coordinator
+				continue
+			}
+			answer := make([]int64, partitions)
+			for _, t := range group.Topics {
+				for _, p := range t.Partitions {
+					if uint(p.Partition) < uint(partitions) {
+						if answer[p.Partition] = max(p.Offset, 0); p.ErrorCode != 0 {
+							answer[p.Partition] = history.Nowhere
+						}
+					}
+				}
+			}
+			for p := range offsets {
+				offsets[p] = max(offsets[p], answer[p])
+			}
+		}
 	}
 	return offsets
 }

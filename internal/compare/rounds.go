@@ -41,7 +41,7 @@ func Rounds(ctx context.Context, names []string, rounds int, order *rand.Rand, o
 	for round := range rounds {
 		for _, arm := range order.Perm(len(names)) {
 			if ctx.Err() != nil {
-				return runs, nil
+				return runs, nil //nolint:nilerr // the judgement says that rounds are missing
 			}
 			result, err := once(arm, round)
 			if result != nil {

@@ -62,7 +62,7 @@ func ReadList(source string) ([]Listed, error) {
 // set gives an entry one key, and says what is wrong if it cannot.
 func (l *Listed) set(name string, a assignment) (cause string) {
 	if key, ok := strings.CutPrefix(name, "set."); ok {
-		l.Sets = append(l.Sets, Override{Flag: a.Origin.String(), Key: key, Value: a.value})
+		l.Sets = append(l.Sets, Override{Flag: a.String(), Key: key, Value: a.value})
 		return ""
 	}
 	if name == "" || name == "run" {

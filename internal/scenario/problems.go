@@ -43,7 +43,7 @@ func (ps Problems) And(source string, err error) Problems {
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
-		lines[i] = p.Origin.String() + ": "
+		lines[i] = p.String() + ": "
 		if p.Key != "" {
 			lines[i] += printable(p.Key) + ": "
 		}

@@ -41,7 +41,7 @@ func flatten(source, prefix string, data []byte) ([]assignment, Problems) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for documents := 0; ; {
 		var doc yaml.Node
-		if err := decoder.Decode(&doc); err == io.EOF {
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return f.out, f.problems
 		} else if err != nil {
 			return nil, Problems{f.syntaxProblem(err)}

@@ -68,7 +68,7 @@ func Read(r io.Reader, o Options) (*Sample, error) {
 	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), peekSize)
 	head, err := in.Peek(peekSize)
 	s := &Sample{Form: o.Form}
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		err = s.read(in, bytes.Clone(head), o)
 	}
 	if err == nil && s.Columns[0].Records == 0 {
