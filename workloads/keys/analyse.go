@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -20,7 +21,7 @@ type Partitioner struct {
 type Question struct {
 	Partitions   []int
 	Partitioners []Partitioner
-	Others       []Partitioner // clients to compare the first layout with
+	Others       []Partitioner // clients to compare the first layout with; they share no state with the rest
 	Handler      time.Duration // 0 leaves the ceiling out
 }
 
@@ -80,6 +81,13 @@ func (s *Sample) Analyse(q Question) (all []Analysis) {
 			Column: t.Name, Records: t.Records, Distinct: t.Distinct(), Null: t.Nulls,
 			Hottest: []Hot{}, Clients: map[string]Moved{}, Notes: append([]string{}, s.Notes...),
 		}
+		others := make([][]int32, len(q.Others))
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for i, p := range q.Others {
+				others[i] = t.place(p, q.Partitions[0], nil)
+			}
+		})
 		a.inspect(t)
 		var first, places []int32
 		for _, p := range q.Partitioners {
@@ -94,8 +102,9 @@ func (s *Sample) Analyse(q Question) (all []Analysis) {
 				a.Layouts = append(a.Layouts, l)
 			}
 		}
-		for _, p := range q.Others {
-			a.Clients[p.Name] = t.moved(first, t.place(p, q.Partitions[0], places))
+		wg.Wait()
+		for i, p := range q.Others {
+			a.Clients[p.Name] = t.moved(first, others[i])
 		}
 		for _, id := range t.Busiest(hottest) {
 			a.Hottest = append(a.Hottest, Hot{Printable(t.Key(id)), t.Count(id), float64(t.Count(id)) / float64(t.Records), int(first[id])})
@@ -154,9 +163,9 @@ func (t *Tally) layout(places []int32, partitions int, handler time.Duration) La
 	loose := t.Nulls
 	for id, p := range places {
 		if p == spread {
-			loose += t.counts[id]
+			loose += t.Count(id)
 		} else {
-			l.Records[p] += t.counts[id]
+			l.Records[p] += t.Count(id)
 		}
 	}
 	for p := range l.Records {
@@ -176,7 +185,7 @@ func (t *Tally) moved(from, to []int32) Moved {
 	var keys, records int64
 	for id := range from {
 		if from[id] != to[id] {
-			keys, records = keys+1, records+t.counts[id]
+			keys, records = keys+1, records+t.Count(id)
 		}
 	}
 	return Moved{float64(keys) / float64(max(len(from), 1)), float64(records) / float64(max(t.Records-t.Nulls, 1))}

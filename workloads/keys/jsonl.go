@@ -24,7 +24,8 @@ func (s *Sample) readJSON(in io.Reader, o Options) error {
 		nested[i] = strings.ReplaceAll(literal[i], `\.`, ".")
 	}
 	cells, found := make([][]byte, len(names)), make([]bool, len(names))
-	var fields []string // of the first object
+	spare := make([][64]byte, len(names)) // so that a key of the usual size needs no memory of its own
+	var fields []string                   // of the first object
 
 	err := eachLine(in, func(number int, line []byte) error {
 		if line = bytes.TrimSpace(line); len(line) == 0 {
@@ -46,18 +47,19 @@ func (s *Sample) readJSON(in io.Reader, o Options) error {
 				return fmt.Errorf("name the key with --column; the first line has %s", list(fields))
 			}
 		}
+		object := string(line)
 		for i := range names {
-			value := gjson.GetBytes(line, literal[i])
+			value := gjson.Get(object, literal[i])
 			if !value.Exists() && nested[i] != literal[i] {
-				value = gjson.GetBytes(line, nested[i])
+				value = gjson.Get(object, nested[i])
 			}
 			switch found[i] = found[i] || value.Exists(); value.Type {
 			case gjson.Null:
 				cells[i] = nil
 			case gjson.String:
-				cells[i] = append([]byte{}, value.Str...)
+				cells[i] = append(spare[i][:0], value.Str...)
 			default:
-				cells[i] = []byte(value.Raw)
+				cells[i] = append(spare[i][:0], value.Raw...)
 			}
 		}
 		return s.add(number, cells, 1)

@@ -81,7 +81,7 @@ func TestTallyMatchesAMap(t *testing.T) {
 	rng, tally, want := rand.New(rand.NewPCG(1, 0)), newTally(""), map[string]int64{}
 	for range 50_000 {
 		key := fmt.Sprint(rng.IntN(1 + rng.IntN(20_000)))
-		tally.add([]byte(key), 1)
+		tally.add([]byte(key), tally.hash([]byte(key)), 1)
 		want[key]++
 	}
 	busiest := tally.Busiest(3)

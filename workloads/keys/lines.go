@@ -31,7 +31,9 @@ func (s *Sample) readLines(in io.Reader) error {
 			}
 			key = key[min(len(digits)+1, len(key)):]
 		} else if blank > 0 {
-			s.Columns[0].add(nil, blank)
+			if err := s.add(number, [][]byte{nil}, blank); err != nil {
+				return err
+			}
 			blankSeen, blank = blankSeen+blank, 0
 		}
 		// No key is an empty line to kcat, NULL to kcat -Z, and null to Kafka's console consumer.

@@ -41,6 +41,7 @@ type Sample struct {
 
 	entities *Tally
 	uses     []uses // by column
+	intake
 }
 
 // uses is which keys each entity had.
@@ -70,6 +71,7 @@ func Read(r io.Reader, o Options) (*Sample, error) {
 	s := &Sample{Form: o.Form}
 	if err == nil || errors.Is(err, io.EOF) {
 		err = s.read(in, bytes.Clone(head), o)
+		s.finish()
 	}
 	if err == nil && s.Columns[0].Records == 0 {
 		err = errors.New("it holds no keys")
@@ -141,38 +143,6 @@ func (s *Sample) recognise(head []byte, o Options) (string, error) {
 		s.Notes = append(s.Notes, "each whole line was taken as a key; --column picks a field of a table or of JSON lines")
 	}
 	return Lines, nil
-}
-
-// start makes a tally for each column.
-func (s *Sample) start(columns []string, entity string) {
-	for _, name := range columns {
-		s.Columns, s.uses = append(s.Columns, newTally(name)), append(s.uses, uses{more: map[[2]int]bool{}})
-	}
-	if entity != "" {
-		s.entities = newTally(entity)
-	}
-}
-
-// add counts n records. Their cells are a key for each column and then, if there is one, the entity.
-func (s *Sample) add(line int, cells [][]byte, n int64) error {
-	entity := null
-	if s.entities != nil && len(cells[len(s.Columns)]) > 0 {
-		entity = s.entities.add(cells[len(s.Columns)], n)
-	}
-	for c, t := range s.Columns {
-		id := t.add(cells[c], n)
-		if max(id, entity) >= MaxDistinct {
-			return atLine(line, "more than %d different keys; take a smaller sample", MaxDistinct)
-		}
-		switch u := &s.uses[c]; {
-		case entity == null:
-		case entity == len(u.first):
-			u.first = append(u.first, id)
-		case id != u.first[entity] || id == null:
-			u.more[[2]int{entity, id}] = true
-		}
-	}
-	return nil
 }
 
 // eachLine gives fn every line, without its line end.

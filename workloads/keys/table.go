@@ -113,7 +113,7 @@ func (s *Sample) readTable(in io.Reader, head []byte, o Options) error {
 	}
 	rows := newTableReader(in, h.separator)
 	rows.ReuseRecord = true
-	for last := slices.Max(h.columns); ; {
+	for last, totals := slices.Max(h.columns), false; ; {
 		row, err := rows.Read()
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
 			if parse.StartLine < h.line {
@@ -121,6 +121,9 @@ func (s *Sample) readTable(in io.Reader, head []byte, o Options) error {
 			}
 			return atLine(parse.StartLine, "%v", parse.Err)
 		} else if err == io.EOF {
+			if totals {
+				s.Notes = append(s.Notes, "the last row looks like a total, and was counted as a record; remove it if it is one")
+			}
 			return nil
 		} else if err != nil {
 			return err
@@ -132,6 +135,7 @@ func (s *Sample) readTable(in io.Reader, head []byte, o Options) error {
 		case len(row) <= last || (len(row) != len(h.cells) && !isBlank(row[min(len(row), len(h.cells)):])) || (len(row) == 1 && len(h.cells) > 1):
 			return atLine(line, "this row has %d cells, and line %d has %d", len(row), h.line, len(h.cells))
 		}
+		totals = strings.EqualFold(row[0], "total") || strings.EqualFold(row[0], "sum")
 		for i, c := range h.columns {
 			buffers[i] = append(buffers[i][:0], row[c]...)
 			if cells[i] = buffers[i]; row[c] == "NULL" || row[c] == `\N` {
