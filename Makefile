@@ -1,6 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unreleased)
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 LINTER  := bin/golangci-lint-2.15.0
+ACTIONS := bin/actionlint-1.7.12
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build demo setup image clients test test-quick lint dist nightly fidelity catalogue chaos diagnosis producers gate clean
@@ -36,13 +37,18 @@ test: ## every test; those on real Kafka wherever Docker runs
 test-quick: ## the tests that take seconds
 	go test -short $$(go list ./... | grep -v /cmd/)
 
-lint: $(LINTER)
+lint: $(LINTER) $(ACTIONS)
 	go vet ./...
 	$(LINTER) run ./...
+	$(ACTIONS) examples/github-nightly.yml
 
 $(LINTER):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv bin/golangci-lint $@
+
+$(ACTIONS):
+	GOBIN="$(CURDIR)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+	mv bin/actionlint $@
 
 dist: ## an archive for each platform, in dist
 	rm -rf dist

@@ -1,10 +1,10 @@
 #!/bin/bash
-# Installs what make image and make test need on Debian or Ubuntu, and starts Docker if it is not
+# Installs what make image and make test need on Debian, and starts Docker if it is not
 # running. What is there already is left alone.
 set -euo pipefail
 
 if ! command -v apt-get >/dev/null; then
-  echo "make setup is for Debian and Ubuntu. Elsewhere, install Docker; orderbench pulls the official image." >&2
+  echo "make setup is for Debian. Elsewhere, install Docker; orderbench pulls the official image." >&2
   exit 1
 fi
 as_root=()
@@ -22,6 +22,7 @@ if ! engine_runs; then
 fi
 need debootstrap command -v debootstrap
 need kcat command -v kcat
+need chromium command -v chromium
 need default-jdk-headless command -v javac
 need maven command -v mvn
 need python3-venv python3 -c 'import ensurepip'

@@ -68,7 +68,8 @@ func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep
 	if err != nil {
 		return nil, orInterrupted(ctx, s.RedactError(err))
 	}
-	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: keep, Version: buildVersion(), Observer: p})
+	// The topic either stays with the cluster or goes with it.
+	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: true, Version: buildVersion(), Observer: p})
 	if keep && result != nil && ctx.Err() == nil {
 		p.Event(fmt.Sprintf("kept topic %s at %s; orderbench clean --kept removes the cluster", result.Topic, c.Bootstrap))
 		return result, err

@@ -138,17 +138,23 @@ func (d *diagnoser) explainPartition(p int) {
 	}
 }
 
+// explainEpisode weighs each new high. A backlog that the load began with, and that did not drain, says
+// nothing by arriving; it is shared among whatever the rest of the episode was spent on.
 func (d *diagnoser) explainEpisode(p, first, last int) {
-	var high int64
+	var high, inherited int64
+	var inheritedAt history.Micros
 	for i := first; i <= last; i++ {
-		if records, _ := d.s.behind(p, i, d.s.handled[p][i]); records > high {
+		records, _ := d.s.behind(p, i, d.s.handled[p][i])
+		added := max(records-high, 0)
+		high += added
+		if !d.eased && i < last && d.s.at[i]-d.s.at[0] < 2*second && d.arrivals(i) > surge*d.usual {
+			inherited, inheritedAt = inherited+added, d.s.at[i]
+			continue
+		}
+		weight := float64(added) + float64(inherited)*float64(d.s.at[i]-d.s.at[i-1])/float64(d.s.at[last]-inheritedAt)
+		if weight > 0 {
 			cause, owner := d.blame(p, i)
-			added := float64(records - high)
-			if cause == SlowConsumer && d.s.at[i]-d.s.at[0] < 2*second && d.arrivals(i) > surge*d.usual {
-				added *= minorShare // a backlog that the run began with says little of why it stayed
-			}
-			d.weight[cause] += added
-			if high = records; d.spells[cause] == nil {
+			if d.weight[cause] += weight; d.spells[cause] == nil {
 				d.spells[cause] = map[spell]bool{}
 			}
 			d.spells[cause][spell{owner, i}] = true

@@ -70,6 +70,7 @@ func (r *run) awaitCaughtUp(ctx context.Context) error {
 	var last history.Sample
 	var outcomes, behind int64
 	moved := time.Now()
+	outlook := outlook{since: moved}
 	for client.Sleep(ctx, 50*time.Millisecond) {
 		s, progress := r.look(ctx), r.app.Progress()
 		if ctx.Err() != nil {
@@ -92,6 +93,9 @@ func (r *run) awaitCaughtUp(ctx context.Context) error {
 				_, waiting := r.deadLetters.Replayed()
 				behind += waiting
 			}
+			if err := outlook.hopeless(ctx, behind); err != nil {
+				return err
+			}
 			if behind == 0 && same && progress.Idle && time.Since(moved) >= quiet {
 				return nil
 			}
@@ -101,6 +105,27 @@ func (r *run) awaitCaughtUp(ctx context.Context) error {
 		}
 	}
 	return fmt.Errorf("%d records behind when %w", behind, context.Cause(ctx))
+}
+
+// outlook spares the user a long wait for a drain that cannot finish.
+type outlook struct {
+	since  time.Time
+	behind int64 // the most so far, seen at since
+}
+
+// hopeless fails if, at the pace of the last half minute or more, the work left would take several
+// times as long as ctx has.
+func (o *outlook) hopeless(ctx context.Context, behind int64) error {
+	if behind >= o.behind {
+		*o = outlook{time.Now(), behind}
+		return nil
+	}
+	deadline, limited := ctx.Deadline()
+	spent := time.Since(o.since).Seconds()
+	if needed := spent * float64(behind) / float64(o.behind-behind); limited && spent > 30 && needed > 3*time.Until(deadline).Seconds() {
+		return fmt.Errorf("%d records behind, which would take about %.0f s more; raise drain, or lower the rate or app.handler", behind, needed)
+	}
+	return nil
 }
 
 // audit reads the whole log back into the history.
