@@ -131,14 +131,17 @@ func (r *Result) heatChart() Chart {
 		next := 0
 		for column := range columns {
 			cells := slices.Repeat([]float64{math.NaN()}, (partitions+height-1)/height)
-			// A column with no sample of its own shows the one before it.
-			for i := max(next-1, 0); i < len(t.LagAt) && (i < max(next, 1) || t.LagAt[i] <= float64(column+1)*h.step); i++ {
-				for partition, lag := range t.PartitionLag[i] {
+			first := next
+			for next < len(t.LagAt) && t.LagAt[next] <= (float64(column)+1.001)*h.step {
+				next++
+			}
+			// A column with no sample of its own shows the nearest before it.
+			for _, sample := range t.PartitionLag[max(min(first, next-1), 0):max(next, 1)] {
+				for partition, lag := range sample {
 					if cell := &cells[partition/height]; lag >= 0 && !(*cell > float64(lag)) {
 						*cell = float64(lag)
 					}
 				}
-				next = max(next, i+1)
 			}
 			h.cells = append(h.cells, cells)
 		}

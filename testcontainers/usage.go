@@ -3,7 +3,6 @@ package testcontainers
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
@@ -12,7 +11,6 @@ import (
 // Usage is what a node has used since it last started.
 type Usage struct {
 	CPU, Throttled time.Duration
-	DiskBytes      uint64 // written; 0 where the engine does not count them
 	NetworkBytes   uint64 // sent and received
 }
 
@@ -29,11 +27,6 @@ func (c *Cluster) Usage(ctx context.Context, id int32) (Usage, error) {
 	}
 	u := Usage{
 		CPU: time.Duration(stats.CPUStats.CPUUsage.TotalUsage), Throttled: time.Duration(stats.CPUStats.ThrottlingData.ThrottledTime),
-	}
-	for _, entry := range stats.BlkioStats.IoServiceBytesRecursive {
-		if strings.EqualFold(entry.Op, "write") {
-			u.DiskBytes += entry.Value
-		}
 	}
 	for _, n := range stats.Networks {
 		u.NetworkBytes += n.RxBytes + n.TxBytes

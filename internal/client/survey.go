@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -200,6 +201,18 @@ func (a *Admin) Committed(ctx context.Context, partitions int) []int64 {
 		}
 	}
 	return offsets
+}
+
+// LogBytes is the size on one broker's disk of its replicas of the topic.
+func (a *Admin) LogBytes(ctx context.Context, broker int32, partitions int) (total uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+	defer cancel()
+	var set kadm.TopicsSet
+	for p := range int32(partitions) {
+		set.Add(a.Topic, p)
+	}
+	dirs, err := a.adm.DescribeBrokerLogDirs(ctx, broker, set)
+	return uint64(max(dirs.Size(), 0)), err
 }
 
 // ActiveController is the leader of the controller quorum.

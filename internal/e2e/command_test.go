@@ -106,9 +106,9 @@ func TestAKeyedLoadSurvivesABrokerKillAndAConsumerCrash(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "run")
 	r := start(t, "run", "--key", "entity", "--skew", "zipf(1.1)", "--fault", "kill-broker@10s", "--fault", "crash-consumer@20s",
 		"--format", "json", "--out", out).exits(t, 0).result(t)
-	if r.Records.Acked != 150_000 || r.Records.InLog != 150_000 || len(r.Faults) != 2 || r.Findings["redelivered"].Count == 0 ||
-		!slices.Contains(r.Lag.Causes, "broker-unavailable") || len(r.Brokers) != 3 {
-		t.Errorf("%+v", r)
+	if r.Records.Acked != 150_000 || r.Records.InLog != 150_000 || len(r.Faults) != 2 || len(r.Rebalances) == 0 ||
+		!slices.Contains(r.Lag.Causes, "broker-unavailable") || len(r.Brokers) != 3 || r.Brokers[0].Disk == 0 {
+		t.Errorf("%+v\n%+v\n%+v\n%+v", r.Records, r.Rebalances, r.Lag, r.Brokers)
 	}
 	start(t, "check", out).exits(t, 0)
 }
@@ -158,7 +158,7 @@ func TestAnUnkeyedLoadFailsAndKcatAgrees(t *testing.T) {
 		}
 	}
 	if read["duplicated"] == 0 || int64(len(seen)) != r.Records.Acked || r.Findings["reordered"].Causes["no-key"] == 0 {
-		t.Errorf("kcat read %d distinct records and %v; the result is %+v", len(seen), read, r)
+		t.Errorf("kcat read %d distinct records and %v; the result has %+v and %v", len(seen), read, r.Records, r.Reasons)
 	}
 	if said := start(t, "clean").exits(t, 0).stdout.String(); !strings.Contains(said, "kept on purpose") || len(p.containers(t, "{{.ID}}")) != 4 {
 		t.Errorf("clean did not spare the kept cluster: %s", said)

@@ -24,7 +24,7 @@ func TestFeatures(t *testing.T) {
 	for _, words := range []string{
 		"producer.compression.type=gzip", "producer.compression.type=snappy", "producer.compression.type=lz4 client=librdkafka",
 		"producer.compression.type=zstd producer.compression.zstd.level=9 workload.producers=3",
-		"producer.acks=0", "workload.rate=max records=200000 app.handler=0s", "workload.size=500KiB workload.rate=20",
+		"producer.acks=0", "workload.rate=max duration=null records=200000 app.handler=0s", "workload.size=500KiB workload.rate=20",
 		"consumer.partition.assignment.strategy=cooperative-sticky consumer.auto.offset.reset=latest",
 	} {
 		t.Run(words, func(t *testing.T) {

@@ -14,7 +14,8 @@ func TestTheHTMLReportDrawsItsChartsInABrowser(t *testing.T) {
 	need(t, err)
 	dir := t.TempDir()
 	page, picture := filepath.Join(dir, "report.html"), filepath.Join(dir, "report.png")
-	must(t, os.WriteFile(page, start(t, "report", root+"/cmd/orderbench/testdata/format-1", "--format", "html").exits(t, 0).stdout.Bytes(), 0o644))
+	run := start(t, "run", "--cluster=embedded", "--duration=2s", "--key=random", "--set=app.handler=1500us", "--format=html")
+	must(t, os.WriteFile(page, run.exits(t, 1).stdout.Bytes(), 0o644))
 
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",

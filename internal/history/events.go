@@ -101,7 +101,7 @@ type BrokerUse struct {
 	At      Micros `json:"at"`
 	ID      int32  `json:"id"`
 	CPU     Micros `json:"cpu"`
-	Disk    uint64 `json:"disk"`    // bytes written
+	Disk    uint64 `json:"disk"`    // bytes of the topic that it holds
 	Network uint64 `json:"network"` // bytes sent and received
 }
 

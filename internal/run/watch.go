@@ -71,9 +71,12 @@ func (r *run) watch() {
 // watchBroker reads a broker's counters until the run ends. An engine can take a second to answer.
 func (r *run) watchBroker(id int32) {
 	for r.background.Err() == nil {
-		if u, err := r.cluster.Nodes.Usage(r.background, id); err == nil && u.CPU > 0 {
+		u, err := r.cluster.Nodes.Usage(r.background, id)
+		at := r.clock.Now()
+		// An engine's own count of disk writes often leaves out those that go through the page cache.
+		if disk, silent := r.admin.LogBytes(r.background, id, int(r.partitions.Load())); err == nil && silent == nil {
 			r.recorder.Event(history.Event{Broker: &history.BrokerUse{
-				At: r.clock.Now(), ID: id, CPU: history.ToMicros(u.CPU), Disk: u.DiskBytes, Network: u.NetworkBytes,
+				At: at, ID: id, CPU: history.ToMicros(u.CPU), Disk: disk, Network: u.NetworkBytes,
 			}})
 		}
 		client.Sleep(r.background, max(brokerInterval, r.Length()/sampleBudget))
