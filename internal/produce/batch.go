@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -52,21 +52,36 @@ type batch struct {
 	oldest   bool // its latest attempt had nothing unresolved before it
 }
 
-func varintSize(v int) int { return int(uint(bits.Len64(uint64(v)<<1|1)+6) / 7) }
+func varintSize(v int) int {
+	size := 1
+	for v >>= 6; v > 0; v >>= 7 {
+		size++
+	}
+	return size
+}
 
 // add encodes one record, unless that would take a batch that is not empty past limit bytes.
-func (b *batch) add(c *Config, r history.Record, to *placement, now history.Micros, limit int) bool {
-	const attributesAndHeaders = 2
+func (b *batch) add(r history.Record, s *staged, now history.Micros, limit int) bool {
+	const attributes = 1
 	millis, index := int(now-b.created)/1000, len(b.records)
-	size := attributesAndHeaders + varintSize(millis) + varintSize(index) + len(to.fields) + c.Size
+	size := attributes + varintSize(millis) + varintSize(index) + varintSize(len(s.key)) + len(s.key) + len(s.tail)
 	if index > 0 && len(b.wire)+varintSize(size)+size > limit {
 		return false
 	}
-	w := append(binary.AppendUvarint(b.wire, uint64(size)<<1), 0) // Kafka's varints are doubled
+	if len(b.wire)+size+binary.MaxVarintLen32 > cap(b.wire) {
+		// Left to append, a large batch would grow by quarters, and be copied five times over.
+		room := max(min(3*len(b.wire), limit-len(b.wire)), size) + binary.MaxVarintLen32
+		b.wire, b.records = slices.Grow(b.wire, room), slices.Grow(b.records, room/size)
+	}
+	keyLength := uint64(len(s.key)) << 1 // Kafka's varints are doubled, and 1 is -1
+	if keyLength == 0 {
+		keyLength = 1
+	}
+	w := append(binary.AppendUvarint(b.wire, uint64(size)<<1), 0)
 	w = binary.AppendUvarint(w, uint64(millis)<<1)
 	w = binary.AppendUvarint(w, uint64(index)<<1)
-	b.wire = append(c.AppendValue(append(w, to.fields...), r, b.flags), 0)
-	b.records, b.latest = append(b.records, r), int64(millis)
+	w = append(binary.AppendUvarint(w, keyLength), s.key...)
+	b.wire, b.records, b.latest = append(w, s.tail...), append(b.records, r), int64(millis)
 	return true
 }
 

@@ -38,7 +38,8 @@ type engine struct {
 
 	partitions []*partition
 	brokers    []*broker
-	placer
+	stage
+	sticky sticky
 
 	made       uint64
 	spare      []*batch
@@ -69,7 +70,7 @@ type partition struct {
 func newEngine(c *Config, net transport, producerID int64, layout client.Layout, now history.Micros) (*engine, error) {
 	e := &engine{
 		Config: c, rules: rulesOf(c.Props.Client), net: net, producerID: producerID,
-		rng: rand.New(rand.NewPCG(c.Seed, 0)), placer: newPlacer(c),
+		rng: rand.New(rand.NewPCG(c.Seed, 0)), stage: newStage(c.Size, client.Hasher(c.Props.Hash)),
 	}
 	var err error
 	e.compressor, err = kgo.DefaultCompressor(client.Codec(c.Props))
@@ -83,38 +84,50 @@ func (e *engine) add(records []history.Record, flags history.Flags, now history.
 		e.recordUnplaced(history.Failed, records, flags)
 		return len(records)
 	}
-	e.starved = true
-	for i, r := range records {
-		if e.unresolved >= e.Props.BufferCount || (!e.reserveWholeBatch && !e.fits(e.Size)) {
-			return i
-		}
-		to := e.place(r)
-		p := to.partition
-		if p == nil {
-			p = e.stick(now)
-		}
-
-		b := p.open(flags, e.Props.BatchRecords)
-		if b == nil || !b.add(e.Config, r, to, now, e.Props.BatchBytes) {
-			if b = e.newBatch(p, flags, e.Size+len(to.fields), now); b == nil {
-				return i
+	taken := 0
+	for taken < len(records) {
+		ready := e.prepare(records[taken:], flags)
+		for i := range ready {
+			if e.starved = !e.addOne(records[taken], &ready[i], flags, now); e.starved {
+				return taken
 			}
-			b.add(e.Config, r, to, now, 0)
+			taken++
 		}
-		if !e.reserveWholeBatch {
-			b.reserved += e.Size
-			e.usedBytes += e.Size
-		}
-		if to.partition == nil {
-			e.sticky.bytes += e.Size + len(to.fields) + recordOverhead
-		}
-		e.unresolved++
 	}
-	e.starved = false
-	return len(records)
+	return taken
 }
 
-// recordOverhead is about what the encoding adds to a record's fields and value.
+func (e *engine) addOne(r history.Record, s *staged, flags history.Flags, now history.Micros) bool {
+	if e.unresolved >= e.Props.BufferCount || (!e.reserveWholeBatch && !e.fits(e.Size)) {
+		return false
+	}
+	size := len(s.key) + len(s.tail) + recordOverhead
+	var p *partition
+	if s.partition >= 0 {
+		p = e.partitions[s.partition]
+	} else {
+		p = e.stick(now)
+	}
+
+	b := p.open(flags, e.Props.BatchRecords)
+	if b == nil || !b.add(r, s, now, e.Props.BatchBytes) {
+		if b = e.newBatch(p, flags, size, now); b == nil {
+			return false
+		}
+		b.add(r, s, now, 0)
+	}
+	if !e.reserveWholeBatch {
+		b.reserved += e.Size
+		e.usedBytes += e.Size
+	}
+	if s.partition < 0 {
+		e.sticky.bytes += size
+	}
+	e.unresolved++
+	return true
+}
+
+// recordOverhead is about what the encoding adds to a record's key and tail.
 const recordOverhead = 6
 
 func (e *engine) fits(bytes int) bool {
@@ -138,7 +151,7 @@ func (p *partition) open(flags history.Flags, maxRecords int) *batch {
 func (e *engine) newBatch(p *partition, flags history.Flags, first int, now history.Micros) *batch {
 	reserve := 0
 	if e.reserveWholeBatch {
-		if reserve = max(e.Props.BatchBytes, headerSize+first+recordOverhead); !e.fits(reserve) {
+		if reserve = max(e.Props.BatchBytes, headerSize+first); !e.fits(reserve) {
 			return nil
 		}
 	}
@@ -234,9 +247,6 @@ func (e *engine) described(layout *client.Layout, now history.Micros) {
 	e.layoutAt, e.lastAsked = now, nil
 	for _, id := range layout.Brokers {
 		e.broker(id)
-	}
-	if len(layout.Partitions) > len(e.partitions) {
-		clear(e.remembered) // keys now hash elsewhere
 	}
 	for id, p := range layout.Partitions {
 		if id == len(e.partitions) {

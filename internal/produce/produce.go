@@ -28,7 +28,6 @@ type Producer interface {
 // Content makes keys and payloads.
 type Content interface {
 	AppendKey(dst []byte, entity, seq uint32) []byte
-	StableKeys() bool // each entity always has the same key, or none
 	Fill(payload []byte, entity, seq uint32)
 }
 
