@@ -43,15 +43,15 @@ func Demo(unkeyed, keyed *Result, twin *Example) *Document {
 
 // statement is an example's events in the order that the ledger applied them.
 func (e Example) statement() *Table {
-	table := newTable(">Sent as", "Event", ">Partition", "Handled by", ">At", ">Balance", "")
+	table := newTable(">Sent as", "Event", ">Partition", "Handled by", ">At", ">Balance")
 	for _, s := range e.Steps {
 		if s.Stage == history.Deliveries && s.Balance != nil {
 			p, remark := check.PostingOf(s.Seq), ""
 			if s.Declined {
-				remark = "DECLINED"
+				remark = ", DECLINED"
 			}
-			table.add(fmt.Sprint("#", s.Seq), fmt.Sprint(p.Kind, " ", Number(max(p.Amount, -p.Amount))), fmt.Sprint(s.Partition),
-				s.Member, fmt.Sprintf("%.3f s", s.At), Number(*s.Balance), remark)
+			table.add(fmt.Sprint("#", s.Seq), fmt.Sprint(p.Kind, " ", Number(max(p.Amount, -p.Amount)), remark), fmt.Sprint(s.Partition),
+				s.Member, fmt.Sprintf("%.3f s", s.At), Number(*s.Balance))
 		}
 	}
 	return table

@@ -55,6 +55,7 @@ func demoScenario(key string) (*scenario.Scenario, error) {
 }
 
 func demo(cmd *cobra.Command, w where, out string) (story *reports.Document, err error) {
+	catchSignals(cmd)
 	ctx, p := cmd.Context(), newProgress(cmd.ErrOrStderr())
 	defer p.clear()
 	provider, err := demoProvider(cmd, w, p)

@@ -3,7 +3,10 @@ package main
 import (
 	"bytes"
 	"errors"
+	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +24,17 @@ type site struct {
 	dir      *outDir
 }
 
+// catchSignals is for commands that have something to tear down. From now on a signal only ends the
+// command's context, however often it comes, and a closed pipe is only an error.
+func catchSignals(cmd *cobra.Command) {
+	ctx, _ := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Ignore(syscall.SIGPIPE)
+	cmd.SetContext(ctx)
+}
+
 // prepare checks that the machine can provide the cluster, and has room for each scenario.
 func prepare(cmd *cobra.Command, w where, out string, scenarios ...*scenario.Scenario) (s *site, err error) {
+	catchSignals(cmd)
 	s = &site{progress: newProgress(cmd.ErrOrStderr())}
 	if s.provider, err = w.provider(cmd, s.progress); err != nil {
 		return nil, err

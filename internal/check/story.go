@@ -30,8 +30,7 @@ func NewStory(name Name, w Witness) *Story {
 	seqs := []uint32{w.Seq}
 	switch {
 	case name == WrongDeclines || name == FalseOverdrafts:
-		first := w.Seq - (w.Seq-1)%uint32(len(cycle))
-		seqs = append(seqs, first, first+1, first+2, first+3)
+		seqs = append(seqs, max(w.Seq, 3)-2, max(w.Seq, 2)-1, w.Seq+1) // the money that it counted on is among these
 	case w.Other != 0:
 		seqs = append(seqs, w.Other)
 	default:
