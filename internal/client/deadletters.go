@@ -26,7 +26,7 @@ func (t Target) DeadLetterTopic() string { return t.Topic + "-dlq" }
 // OpenDeadLetters connects to the dead-letter topic. A keyed replay places keys by the given hash.
 func OpenDeadLetters(t Target, hash props.Hash) (*DeadLetters, error) {
 	opts := append(pacing(props.Java, props.Backoff{Min: 100 * time.Millisecond, Max: time.Second}, 5*time.Second),
-		kgo.RecordPartitioner(kgo.StickyKeyPartitioner(Hasher(hash))))
+		kgo.RecordPartitioner(kgo.StickyKeyPartitioner(sharedHasher(hash))))
 	cl, err := t.New(nil, opts...)
 	return &DeadLetters{Target: t, cl: cl}, err
 }

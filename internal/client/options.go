@@ -73,16 +73,12 @@ func Acks(p props.Producer) []kgo.Opt {
 
 // ProducerOptions configure franz-go's own producer.
 func ProducerOptions(p props.Producer) []kgo.Opt {
-	var hasher kgo.PartitionerHasher // nil is murmur2
-	if p.Hash != props.Murmur2 {
-		hasher = Hasher(p.Hash)
-	}
 	opts := append(Acks(p),
 		kgo.ProducerLinger(p.Linger), kgo.ProducerBatchMaxBytes(int32(p.BatchBytes)),
 		kgo.ProducerBatchCompression(Codec(p)), kgo.RecordRetries(p.Retries),
 		kgo.ProduceRequestTimeout(p.AckTimeout), kgo.RecordDeliveryTimeout(p.DeliveryTimeout),
 		kgo.MaxBufferedRecords(p.BufferCount), kgo.MaxBufferedBytes(p.BufferBytes),
-		kgo.RecordPartitioner(kgo.UniformBytesPartitioner(64<<10, true, true, hasher)))
+		kgo.RecordPartitioner(kgo.UniformBytesPartitioner(64<<10, true, true, sharedHasher(p.Hash))))
 	if !p.Idempotent {
 		opts = append(opts, kgo.MaxProduceRequestsInflightPerBroker(p.InFlight))
 	}
@@ -108,9 +104,9 @@ func Codec(p props.Producer) kgo.CompressionCodec {
 	return codec.WithLevel(level)
 }
 
-// Hasher places a key among n partitions exactly as the named client does. The result is for one
-// goroutine at a time.
-func Hasher(h props.Hash) func(key []byte, n int) int {
+// sharedHasher is a hash as franz-go's partitioners take it, for any number of goroutines. For
+// murmur2, which is their own, it is nil.
+func sharedHasher(h props.Hash) kgo.PartitionerHasher {
 	switch h {
 	case props.CRC32:
 		return kgo.SaramaHasher(crc32.ChecksumIEEE)
@@ -120,6 +116,15 @@ func Hasher(h props.Hash) func(key []byte, n int) int {
 			sum.Write(key)
 			return sum.Sum32()
 		})
+	}
+	return nil
+}
+
+// Hasher places a key among n partitions exactly as the named client does. The result is for one
+// goroutine at a time.
+func Hasher(h props.Hash) func(key []byte, n int) int {
+	if hash := sharedHasher(h); hash != nil {
+		return hash
 	}
 	// franz-go offers its murmur2 only inside a partitioner.
 	partitioner, record := kgo.StickyKeyPartitioner(nil).ForTopic(""), new(kgo.Record)
