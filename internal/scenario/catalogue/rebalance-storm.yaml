@@ -1,4 +1,4 @@
-# Pods restart one after another. With the eager protocol each departure and each return stops every
+# Pods restart one after another. With the default, eager protocol each departure and each return stops every
 # partition. Static membership lets a pod come back to its own partitions with no rebalance at all.
 # To see the other protocols under the same restarts:
 #   --set consumer.partition.assignment.strategy=cooperative-sticky
@@ -8,8 +8,6 @@ shows: {finding: lag.seconds, cause: rebalancing}
 
 duration: 16s
 workload: {rate: 1000, skew: uniform}
-consumer:
-  partition.assignment.strategy: range
 faults:
   - {at: 2s, do: restart-consumer, target: random, for: 200ms, every: 2s}
 expect:
