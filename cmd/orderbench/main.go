@@ -30,7 +30,7 @@ and says whether each entity's events still applied in order, and how far lag cl
 Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 the environment or the harness failed.`,
 		Example: `  orderbench demo
   orderbench run --fault kill-broker@10s --fault crash-consumer@20s
-  orderbench run unkeyed --out runs/unkeyed && orderbench explain runs/unkeyed`,
+  orderbench run unkeyed --out runs/unkeyed; orderbench explain runs/unkeyed`,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(),
