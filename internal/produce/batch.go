@@ -63,26 +63,34 @@ func varintSize(v int) int {
 // add encodes one record, unless that would take a batch that is not empty past limit bytes.
 func (b *batch) add(r history.Record, s *staged, now history.Micros, limit int) bool {
 	const attributes = 1
-	millis, index := int(now-b.created)/1000, len(b.records)
-	size := attributes + varintSize(millis) + varintSize(index) + varintSize(len(s.key)) + len(s.key) + len(s.tail)
-	if index > 0 && len(b.wire)+varintSize(size)+size > limit {
+	millis, index, at := int(now-b.created)/1000, len(b.records), len(b.wire)
+	size := attributes + varintSize(millis) + varintSize(index) + len(s.key) + len(s.tail)
+	end := at + varintSize(size) + size
+	if index > 0 && end > limit {
 		return false
 	}
-	if len(b.wire)+size+binary.MaxVarintLen32 > cap(b.wire) {
+	if end > cap(b.wire) {
 		// Left to append, a large batch would grow by quarters, and be copied five times over.
-		room := max(min(3*len(b.wire), limit-len(b.wire)), size) + binary.MaxVarintLen32
+		room := max(min(3*at, limit-at), end-at)
 		b.wire, b.records = slices.Grow(b.wire, room), slices.Grow(b.records, room/size)
 	}
-	keyLength := uint64(len(s.key)) << 1 // Kafka's varints are doubled, and 1 is -1
-	if keyLength == 0 {
-		keyLength = 1
-	}
-	w := append(binary.AppendUvarint(b.wire, uint64(size)<<1), 0)
-	w = binary.AppendUvarint(w, uint64(millis)<<1)
-	w = binary.AppendUvarint(w, uint64(index)<<1)
-	w = append(binary.AppendUvarint(w, keyLength), s.key...)
-	b.wire, b.records, b.latest = append(w, s.tail...), append(b.records, r), int64(millis)
+	w := b.wire[:end]
+	at = putVarint(w, at, size)
+	w[at] = 0
+	at = putVarint(w, putVarint(w, at+attributes, millis), index)
+	copy(w[at+copy(w[at:], s.key):], s.tail)
+	b.wire, b.records, b.latest = w, append(b.records, r), int64(millis)
 	return true
+}
+
+// putVarint writes a number that is not negative, and returns where it ends.
+func putVarint(w []byte, at, v int) int {
+	for v <<= 1; v >= 0x80; v >>= 7 {
+		w[at] = byte(v) | 0x80
+		at++
+	}
+	w[at] = byte(v)
+	return at + 1
 }
 
 // seal closes the batch to further records and compresses it.

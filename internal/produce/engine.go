@@ -128,7 +128,7 @@ func (e *engine) addOne(r history.Record, s *staged, flags history.Flags, now hi
 }
 
 // recordOverhead is about what the encoding adds to a record's key and tail.
-const recordOverhead = 6
+const recordOverhead = 5
 
 func (e *engine) fits(bytes int) bool {
 	return e.usedBytes == 0 || e.usedBytes+bytes <= e.Props.BufferBytes

@@ -7,6 +7,7 @@ import (
 )
 
 const (
+	lengthRoom   = binary.MaxVarintLen32
 	stageRecords = 64
 	stageBytes   = 16 << 10 // small enough to stay in the nearest cache
 )
@@ -19,7 +20,8 @@ type stage struct {
 }
 
 type staged struct {
-	key       []byte
+	key       []byte // on the wire: the key's length, or -1, and the key
+	room      []byte // where key is made, behind space for any length
 	tail      []byte // the end of the record on the wire: the value's length, the value, and no headers
 	partition int    // negative if the key does not decide it
 }
@@ -34,6 +36,7 @@ func newStage(size int, hash func([]byte, int) int) stage {
 		value := i*stride + 4 // so that what its checksum covers starts on a word
 		s.staged[i].tail = wire[value-len(length) : value+size+1]
 		copy(s.staged[i].tail, length)
+		s.staged[i].room = make([]byte, lengthRoom, 32)
 	}
 	return s
 }
@@ -44,14 +47,20 @@ func (e *engine) prepare(records []history.Record, flags history.Flags) []staged
 	value := len(all[0].tail) - 1 - e.Size
 	for i := range all {
 		r, s := records[i], &all[i]
-		s.key = e.Content.AppendKey(s.key[:0], r.Entity, r.Seq)
+		s.room = e.Content.AppendKey(s.room[:lengthRoom], r.Entity, r.Seq)
 		e.Content.Fill(s.tail[value+history.StampSize:value+e.Size], r.Entity, r.Seq)
 	}
 	for i := range all {
 		s := &all[i]
 		history.Stamp(s.tail[value:value+e.Size], e.Run, records[i], flags)
-		if s.partition = -1; len(s.key) > 0 && !e.Props.IgnoreKeys {
-			s.partition = e.hash(s.key, len(e.partitions))
+		key := s.room[lengthRoom:]
+		s.key, s.partition = s.room[lengthRoom-varintSize(len(key)):], -1
+		if len(key) == 0 {
+			s.key[0] = 1 // -1, as a varint
+			continue
+		}
+		if putVarint(s.key, 0, len(key)); !e.Props.IgnoreKeys {
+			s.partition = e.hash(key, len(e.partitions))
 		}
 	}
 	return all
