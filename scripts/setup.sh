@@ -33,24 +33,27 @@ if ((${#missing[@]})) || [[ -z $(apt-get indextargets) ]]; then
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
 fi
 
-if ! engine_runs && ! "${as_root[@]}" docker info >/dev/null 2>&1; then
-  if [[ -d /run/systemd/system ]]; then
+# A daemon that was killed leaves its pid file, which may now name a zombie or some other process.
+forget_dead() {
+  local pid
+  pid=$("${as_root[@]}" cat "$1" 2>/dev/null) || return 0
+  grep -qas "$2" "/proc/$pid/cmdline" || "${as_root[@]}" rm -f "$1"
+}
+
+for _ in $(seq 30); do
+  if engine_runs || "${as_root[@]}" docker info >/dev/null 2>&1; then
+    break
+  elif [[ -d /run/systemd/system ]]; then
     "${as_root[@]}" systemctl start docker
   else
-    # A daemon that was killed leaves its pid files, and they may now name some other process.
-    for daemon in docker.pid:dockerd docker/containerd/containerd.pid:containerd; do
-      file=/var/run/${daemon%:*}
-      if [[ -f $file && $("${as_root[@]}" cat "/proc/$("${as_root[@]}" cat "$file")/comm" 2>/dev/null) != "${daemon#*:}" ]]; then
-        "${as_root[@]}" rm -f "$file"
-      fi
-    done
-    "${as_root[@]}" sh -c 'setsid dockerd >>/var/log/dockerd.log 2>&1 </dev/null &'
+    forget_dead /var/run/docker.pid dockerd
+    if [[ ! -e /var/run/docker.pid ]]; then
+      forget_dead /var/run/docker/containerd/containerd.pid containerd
+      "${as_root[@]}" sh -c 'setsid dockerd >>/var/log/dockerd.log 2>&1 </dev/null &'
+    fi
   fi
-  for _ in $(seq 60); do
-    "${as_root[@]}" docker info >/dev/null 2>&1 && break
-    sleep 1
-  done
-fi
+  sleep 2
+done
 if ! engine_runs; then
   echo "Docker does not answer. See /var/log/dockerd.log; if it runs, add yourself to the docker group." >&2
   exit 1
