@@ -41,6 +41,8 @@ type Result struct {
 	Cluster  history.Cluster  `json:"cluster"`
 	Topic    string           `json:"topic"`
 	Producer history.Producer `json:"producer"`
+	Consumer string           `json:"consumer,omitempty"` // the program of app.command
+	Shard    *history.Shard   `json:"shard,omitempty"`
 
 	Records      check.Counts       `json:"records"`
 	Findings     map[string]Finding `json:"findings"`

@@ -58,7 +58,14 @@ func (r *Result) Where() string {
 	if r.Cluster.Simulated {
 		return Count(r.Cluster.Brokers, "simulated broker") + " (embedded: no replicas, and not Kafka's speed)"
 	}
-	return Count(r.Cluster.Brokers, "Kafka broker") + " from " + r.Cluster.Image
+	switch c := r.Cluster; {
+	case c.Image == "":
+		return fmt.Sprintf("%s at %s (%s)", Count(c.Brokers, "external broker"), c.Bootstrap, c.Security)
+	case c.Reused:
+		return Count(c.Brokers, "kept Kafka broker") + " from " + c.Image
+	default:
+		return Count(c.Brokers, "Kafka broker") + " from " + c.Image
+	}
 }
 
 func (r *Result) setting() []string {
@@ -79,9 +86,16 @@ func (r *Result) setting() []string {
 	} else if counts += "; " + Number(c.InLog) + " in the log"; c.Replayed > 0 {
 		counts += " (" + Number(c.Replayed) + " replays)"
 	}
+	name, consumer := cmp.Or(r.Name, "defaults"), ""
+	if r.Shard != nil {
+		name += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
+	if r.Consumer != "" {
+		consumer = " Consumer: your own command (" + r.Consumer + ")."
+	}
 	return []string{
-		fmt.Sprintf("Scenario: %s, seed %d, on %s.", cmp.Or(r.Name, "defaults"), r.Seed, r.Where()),
-		fmt.Sprintf("Producer: %s, %s, acks=%s; key %s.", r.Producer.Ran, idempotence, r.Settings["producer.acks"], r.Settings["workload.key"]),
+		fmt.Sprintf("Scenario: %s, seed %d, on %s.", name, r.Seed, r.Where()),
+		fmt.Sprintf("Producer: %s, %s, acks=%s; key %s.", r.Producer.Ran, idempotence, r.Settings["producer.acks"], r.Settings["workload.key"]) + consumer,
 		counts + "; " + Number(c.Applied) + " applied.",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 	"sync"
@@ -27,19 +28,27 @@ type Spec struct {
 	Keep        bool              // the cluster is meant to outlive this process
 }
 
+// dedicated is how many controllers are nodes of their own.
+func (s Spec) dedicated() int {
+	if s.Brokers == 1 && s.Controllers == 1 {
+		return 0
+	}
+	return s.Controllers
+}
+
 // FirstController is the id of the first dedicated controller. Brokers count from 1.
 const FirstController = 101
 
-// Cluster is a set of running nodes. Clients reach brokers on loopback; nodes reach each other on a
-// second, internal network, at addresses that never change.
+// Cluster is a set of running nodes. Clients reach brokers on loopback or, from inside a container,
+// on the clients' network. Nodes reach each other on a second network, at addresses that never change.
 type Cluster struct {
 	Name string
 
-	engine         *Engine
-	spec           Spec
-	id             string
-	clients, peers string // the networks' names
-	nodes          []*node
+	engine          *Engine
+	spec            Spec
+	id, fingerprint string
+	clients, peers  string // the networks' names
+	nodes           []*node
 }
 
 type node struct {
@@ -47,14 +56,14 @@ type node struct {
 	broker, controller bool
 	name               string
 	peerIP             netip.Addr
-	port               int // on the host's loopback; brokers only
+	address            string // at which clients reach a broker
 }
 
 // Start creates the nodes in parallel and returns once their processes are running; ask the cluster
 // itself whether it is ready. If it fails, nothing is left behind.
 func (e *Engine) Start(ctx context.Context, spec Spec) (*Cluster, error) {
 	for attempt := 1; ; attempt++ {
-		c := &Cluster{engine: e, spec: spec}
+		c := &Cluster{engine: e, spec: spec, fingerprint: e.fingerprint(ctx, spec)}
 		// Engine calls are not abandoned half way: one could still create something after Remove looked.
 		steady, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
 		err := c.start(steady)
@@ -79,20 +88,19 @@ func (c *Cluster) start(ctx context.Context) error {
 	c.id, c.Name = base64.RawURLEncoding.EncodeToString(id[:]), fmt.Sprintf("orderbench-%x", id[12:])
 	c.clients, c.peers = c.Name+"-clients", c.Name+"-peers"
 
-	subnet, err := c.createNetworks(ctx)
+	subnet, err := c.createFixedNetwork(ctx, c.peers)
 	if err != nil {
 		return err
 	}
-	ports, err := c.engine.freePorts(ctx, c.spec.Brokers)
+	addresses, err := c.createClientNetwork(ctx)
 	if err != nil {
 		return err
 	}
-	combined := c.spec.Brokers == 1 && c.spec.Controllers == 1
-	for i, port := range ports {
-		c.nodes = append(c.nodes, &node{id: int32(1 + i), broker: true, controller: combined, port: port})
+	for i, address := range addresses {
+		c.nodes = append(c.nodes, &node{id: int32(1 + i), broker: true, controller: c.spec.dedicated() == 0, address: address})
 	}
-	for i := 0; i < c.spec.Controllers && !combined; i++ {
-		c.nodes = append(c.nodes, &node{id: int32(FirstController + i), controller: true})
+	for i := range c.spec.dedicated() {
+		c.nodes = append(c.nodes, &node{id: int32(FirstController + i), controller: true, address: "-"})
 	}
 	ip := subnet.Addr().Next() // the gateway's
 	for _, n := range c.nodes {
@@ -106,43 +114,18 @@ func (c *Cluster) start(ctx context.Context) error {
 		wg.Go(func() { errs[i] = c.run(ctx, n) })
 	}
 	wg.Wait()
-	return errors.Join(errs...)
-}
-
-// createNetworks returns the peers' subnet. Docker gives fixed addresses only in a subnet that was
-// asked for by name, so it is first left to choose a free one.
-func (c *Cluster) createNetworks(ctx context.Context) (netip.Prefix, error) {
-	docker := c.engine.docker
-	if _, err := docker.NetworkCreate(ctx, c.clients, network.CreateOptions{Labels: c.labels()}); err != nil {
-		return netip.Prefix{}, err
-	}
-	peers := network.CreateOptions{Labels: c.labels(), Internal: true}
-	if _, err := docker.NetworkCreate(ctx, c.peers, peers); err != nil {
-		return netip.Prefix{}, err
-	}
-	trial, err := docker.NetworkInspect(ctx, c.peers, network.InspectOptions{})
-	if err = errors.Join(err, docker.NetworkRemove(ctx, c.peers)); err != nil {
-		return netip.Prefix{}, err
-	}
-	for _, pool := range trial.IPAM.Config {
-		if subnet, err := netip.ParsePrefix(pool.Subnet); err == nil && subnet.Addr().Is4() {
-			peers.IPAM = &network.IPAM{Config: []network.IPAMConfig{{Subnet: pool.Subnet}}}
-			_, err = docker.NetworkCreate(ctx, c.peers, peers)
-			return subnet, err
-		}
-	}
-	return netip.Prefix{}, errors.New("the engine gave the network no IPv4 subnet")
+	return errors.Join(append(errs, c.join(ctx))...)
 }
 
 // run starts one node through testcontainers' Kafka module, whose own start script suits only
 // Confluent's image and hides SIGTERM from the broker.
 func (c *Cluster) run(ctx context.Context, n *node) error {
 	const port = nat.Port(clientPort + "/tcp")
-	binding := nat.PortBinding{HostIP: "127.0.0.1"}
-	labels := c.labels()
-	if n.broker {
-		binding.HostPort = fmt.Sprint(n.port)
-		labels[portLabel] = binding.HostPort
+	labels, ports := c.labels(), nat.PortMap{}
+	labels[nodeLabel] = fmt.Sprint(n.id, " ", n.broker, " ", n.peerIP, " ", n.address)
+	host, hostPort, _ := net.SplitHostPort(n.address)
+	if c.engine.Inside == "" {
+		ports[port], labels[portLabel] = []nat.PortBinding{{HostIP: "127.0.0.1", HostPort: hostPort}}, hostPort
 	}
 	_, err := kafka.Run(ctx, c.spec.Image,
 		tc.WithName(n.name), tc.WithLabels(labels), tc.WithEntrypoint("/etc/kafka/docker/run"), tc.WithCmd(),
@@ -150,7 +133,12 @@ func (c *Cluster) run(ctx context.Context, n *node) error {
 			req.Env, req.ExposedPorts, req.Networks = c.environment(n), []string{string(port)}, []string{c.clients}
 			return nil
 		}),
-		tc.WithHostConfigModifier(func(host *container.HostConfig) { host.PortBindings = nat.PortMap{port: {binding}} }),
+		tc.WithHostConfigModifier(func(config *container.HostConfig) { config.PortBindings = ports }),
+		tc.WithEndpointSettingsModifier(func(settings map[string]*network.EndpointSettings) {
+			if c.engine.Inside != "" && n.broker {
+				settings[c.clients].IPAMConfig = &network.EndpointIPAMConfig{IPv4Address: host}
+			}
+		}),
 		tc.WithLifecycleHooks(tc.ContainerLifecycleHooks{PostCreates: []tc.ContainerHook{
 			func(ctx context.Context, _ tc.Container) error { return c.Rejoin(ctx, n.id) },
 		}}))
@@ -161,16 +149,18 @@ func (c *Cluster) run(ctx context.Context, n *node) error {
 func (c *Cluster) Bootstrap() (addresses []string) {
 	for _, n := range c.nodes {
 		if n.broker {
-			addresses = append(addresses, fmt.Sprintf("127.0.0.1:%d", n.port))
+			addresses = append(addresses, n.address)
 		}
 	}
 	return addresses
 }
 
+const removeTimeout = 30 * time.Second
+
 // Remove deletes the cluster's containers, volumes and networks. It runs to its own deadline, so
 // that it still works after Ctrl-C.
 func (c *Cluster) Remove() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), removeTimeout)
 	defer cancel()
 	return c.engine.Remove(ctx, c.Name)
 }

@@ -52,7 +52,7 @@ func (c *Cluster) environment(n *node) map[string]string {
 		heap = "-Xms512m -Xmx1g"
 		roles = append(roles, "broker")
 		listeners = append(listeners, "CLIENT://:"+clientPort, "PEER://:"+peerPort)
-		properties["advertised.listeners"] = fmt.Sprintf("CLIENT://127.0.0.1:%d,PEER://%s:%s", n.port, n.peerIP, peerPort)
+		properties["advertised.listeners"] = fmt.Sprintf("CLIENT://%s,PEER://%s:%s", n.address, n.peerIP, peerPort)
 	}
 	if n.controller {
 		roles = append(roles, "controller")

@@ -26,6 +26,12 @@ const (
 type Engine struct {
 	docker  *client.Client
 	DataDir string // where it keeps volumes
+	Version string
+	CPUs    int
+	Memory  uint64
+	// Inside is the container whose network this process shares, if that is one of the engine's.
+	Inside string
+	self   string // the container that this process is in, likewise
 }
 
 // ErrNoEngine means that no container engine answered.
@@ -65,14 +71,16 @@ func Connect(ctx context.Context) (e *Engine, err error) {
 	if err != nil {
 		return nil, errors.Join(ErrNoEngine, docker.Close())
 	}
-	return &Engine{docker: docker.Client, DataDir: info.DockerRootDir}, nil
+	e = &Engine{docker: docker.Client, DataDir: info.DockerRootDir, Version: info.ServerVersion, CPUs: info.NCPU, Memory: uint64(info.MemTotal)}
+	e.findSelf(ctx)
+	return e, nil
 }
 
 // Close closes the connection.
 func (e *Engine) Close() error { return e.docker.Close() }
 
-// localChoice is the image that a run would use, and whether the engine has it already.
-func (e *Engine) localChoice(ctx context.Context, named string) (name string, present bool) {
+// LocalChoice is the image that a run would use, and whether the engine has it already.
+func (e *Engine) LocalChoice(ctx context.Context, named string) (name string, present bool) {
 	candidates := []string{OfficialImage, LocalImage}
 	if named != "" {
 		candidates = []string{named}
@@ -93,7 +101,7 @@ func (e *Engine) ImageID(ctx context.Context, name string) string {
 
 // Image chooses the broker image and pulls it if need be, calling pulling first.
 func (e *Engine) Image(ctx context.Context, named string, pulling func(image string)) (string, error) {
-	name, present := e.localChoice(ctx, named)
+	name, present := e.LocalChoice(ctx, named)
 	if present {
 		return name, nil
 	}

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
-	"net"
-	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
+	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/network"
-	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/orderbench/orderbench/internal/owner"
 )
 
 // Everything that a cluster creates carries labels that say whose it is.
@@ -24,15 +24,33 @@ const (
 	clusterLabel = "orderbench.cluster"
 	hostLabel    = "orderbench.host"
 	pidLabel     = "orderbench.pid"
+	spaceLabel   = "orderbench.space"
+	sinceLabel   = "orderbench.since"
+	insideLabel  = "orderbench.inside" // the container that the process is in
 	keepLabel    = "orderbench.keep"
+	specLabel    = "orderbench.spec"
+	nodeLabel    = "orderbench.node" // its id, whether it is a broker, and its two addresses
 	portLabel    = "orderbench.port"
 )
 
 func (c *Cluster) labels() map[string]string {
-	host, _ := os.Hostname() // an empty name is as good as any
+	self := owner.Self()
 	return map[string]string{
-		clusterLabel: c.Name, hostLabel: host, pidLabel: strconv.Itoa(os.Getpid()), keepLabel: strconv.FormatBool(c.spec.Keep),
+		clusterLabel: c.Name, keepLabel: strconv.FormatBool(c.spec.Keep), specLabel: c.fingerprint, insideLabel: c.engine.self,
+		hostLabel: self.Host, spaceLabel: self.Space, pidLabel: fmt.Sprint(self.PID), sinceLabel: fmt.Sprint(self.Since),
 	}
+}
+
+// ownerIsDead reports whether the process that made something is certainly gone: seen to be, or in a
+// container that no longer runs.
+func (e *Engine) ownerIsDead(ctx context.Context, labels map[string]string) bool {
+	if id := labels[insideLabel]; id != "" && id != e.self {
+		found, err := e.docker.ContainerInspect(ctx, id)
+		return cerrdefs.IsNotFound(err) || (err == nil && !found.State.Running)
+	}
+	pid, err := strconv.ParseInt(labels[pidLabel], 10, 32)
+	since, _ := strconv.ParseInt(labels[sinceLabel], 10, 64) // 0 is not known
+	return err == nil && owner.Owner{Host: labels[hostLabel], Space: labels[spaceLabel], PID: int32(pid), Since: since}.Dead()
 }
 
 func (e *Engine) labelled(ctx context.Context, label string) ([]container.Summary, []network.Summary, error) {
@@ -54,6 +72,10 @@ func (e *Engine) Remove(ctx context.Context, cluster string) error {
 	}
 	wg.Wait()
 	for _, n := range networks {
+		joined, _ := e.docker.NetworkInspect(ctx, n.ID, network.InspectOptions{}) // if that fails, so does the removal
+		for id := range joined.Containers {
+			errs = append(errs, e.docker.NetworkDisconnect(ctx, n.ID, id, true))
+		}
 		errs = append(errs, e.docker.NetworkRemove(ctx, n.ID))
 	}
 	if err = errors.Join(append(errs, err)...); err != nil {
@@ -62,53 +84,36 @@ func (e *Engine) Remove(ctx context.Context, cluster string) error {
 	return nil
 }
 
-// Leftover is a cluster whose run has ended.
+// Leftover is a cluster that no live run has made or is using.
 type Leftover struct {
-	Name string
-	Kept bool // on purpose, with --keep
+	Name    string
+	Kept    bool // on purpose, with --keep
+	Brokers []string
 }
 
-// Leftovers lists the clusters that were started from this host by processes that no longer run.
-// Those of other hosts that share the engine are left out, as there is no telling whether they are live.
-func (e *Engine) Leftovers(ctx context.Context) ([]Leftover, error) {
-	host, _ := os.Hostname()
-	containers, networks, err := e.labelled(ctx, hostLabel+"="+host)
-	owners := map[string]map[string]string{}
+// Leftovers lists them. A cluster of another machine that shares the engine is left out, as there is
+// no telling whether it is live.
+func (e *Engine) Leftovers(ctx context.Context) (left []Leftover, err error) {
+	containers, networks, err := e.labelled(ctx, clusterLabel)
+	parts := map[string][]map[string]string{}
 	for _, c := range containers {
-		owners[c.Labels[clusterLabel]] = c.Labels
+		parts[c.Labels[clusterLabel]] = append(parts[c.Labels[clusterLabel]], c.Labels)
 	}
 	for _, n := range networks {
-		owners[n.Labels[clusterLabel]] = n.Labels
+		parts[n.Labels[clusterLabel]] = append(parts[n.Labels[clusterLabel]], n.Labels)
 	}
-	var left []Leftover
-	for _, name := range slices.Sorted(maps.Keys(owners)) {
-		pid, _ := strconv.ParseInt(owners[name][pidLabel], 10, 32)
-		if alive, err := process.PidExistsWithContext(ctx, int32(pid)); err == nil && !alive {
-			left = append(left, Leftover{name, owners[name][keepLabel] == "true"})
-		}
-	}
-	return left, err
-}
-
-// freePorts picks loopback ports for brokers. A broker must get its port back after a restart, so
-// they lie below the range that systems give to outgoing connections, and clear of the ports of
-// other runs' brokers, which may be down just now.
-func (e *Engine) freePorts(ctx context.Context, n int) (ports []int, err error) {
-	others, _, err := e.labelled(ctx, portLabel)
-	if err != nil {
-		return nil, err
-	}
-	const lowest, count = 20000, 12000
-	for _, offset := range rand.Perm(count) {
-		port := strconv.Itoa(lowest + offset)
-		if slices.ContainsFunc(others, func(c container.Summary) bool { return c.Labels[portLabel] == port }) {
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if slices.ContainsFunc(parts[name], func(labels map[string]string) bool { return !e.ownerIsDead(ctx, labels) }) {
 			continue
 		}
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {
-			if ports = append(ports, lowest+offset); len(ports) == n {
-				return ports, nil
+		l := Leftover{Name: name}
+		for _, labels := range parts[name] {
+			if node := strings.Fields(labels[nodeLabel]); len(node) > 0 {
+				l.Brokers = append(l.Brokers, node[len(node)-1])
 			}
+			l.Kept = l.Kept || labels[keepLabel] == "true"
 		}
+		left = append(left, l)
 	}
-	return nil, errors.New("no free port on loopback")
+	return left, err
 }

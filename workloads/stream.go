@@ -37,9 +37,17 @@ type column struct{ keep, other uint32 }
 // NewStreams divides entities among producers, of which there must be no more than entities. A nil
 // weight is the same for all.
 func NewStreams(seed uint64, entities, producers int, weight func(entity int) float64) []*Stream {
+	return Shard(0, 1, seed, entities, producers, weight)
+}
+
+// Shard is NewStreams for one of several machines, which has the entities index, index+shards and so
+// on. Each stream's Share is of that machine's traffic.
+func Shard(index, shards int, seed uint64, entities, producers int, weight func(entity int) float64) []*Stream {
 	streams := make([]*Stream, producers)
+	producers *= shards
 	total := 0.0
-	for p := range streams {
+	for local := range streams {
+		p := local*shards + index
 		n := (entities - p + producers - 1) / producers
 		s := &Stream{
 			Share: float64(n), state: hash(seed, uint64(p)),
@@ -55,7 +63,7 @@ func NewStreams(seed uint64, entities, producers int, weight func(entity int) fl
 			s.table = aliasTable(weights, s.Share)
 		}
 		total += s.Share
-		streams[p] = s
+		streams[local] = s
 	}
 	for _, s := range streams {
 		s.Share /= total

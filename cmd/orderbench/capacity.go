@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orderbench/orderbench/internal/capacity"
-	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/reports"
@@ -34,10 +33,7 @@ Each step lasts the scenario's duration.`,
   orderbench capacity payments.yaml --set 'expect.latency.p99=< 250ms' --format html > capacity.html`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				in.Source = args[0]
-			}
-			in.Embedded = w.kind == cluster.Embedded
+			in = w.on(in, args...)
 			s, err := scenario.Load(in)
 			if err == nil {
 				err = startSearch(&search, s)
@@ -57,7 +53,7 @@ Each step lasts the scenario's duration.`,
 	cmd.Flags().Float64Var(&search.Max, "max", 10_000_000, "the highest rate to try")
 	cmd.Flags().Var(percentValue{&search.Precision}, "precision", "how close to the limit to get")
 	scenarioFlags(cmd, &in)
-	w.addFlags(cmd, cluster.Containers)
+	w.addFlags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "save every run and the reports in this new directory")
 	formatFlag(cmd, &format)
 	return cmd
@@ -70,7 +66,9 @@ func startSearch(search *capacity.Search, s *scenario.Scenario) error {
 	case !(search.Max >= 1 && search.Max <= workloads.MaxRate) || search.Precision < 0.01:
 		return fmt.Errorf("--max is from 1 to %d, and --precision is 1%% or more", workloads.MaxRate)
 	default:
-		search.From = rate.Levels[0]
+		if search.From = rate.Levels[0]; s.External && s.Limits.Rate > 0 {
+			search.Max = min(search.Max, s.Limits.Rate)
+		}
 	}
 	return nil
 }

@@ -29,12 +29,13 @@ type comparison struct {
 func compareCommand() *cobra.Command {
 	c := comparison{rules: compare.Rules{Margin: compare.DefaultMargin}}
 	cmd := &cobra.Command{
-		Use:   "compare [SCENARIO... | DIR...]",
+		Use:   "compare [SCENARIO... | [SCENARIO] CONFIG... | DIR...]",
 		Short: "Set configurations side by side, with statistics",
 		Long: `Run each configuration once in every round, in random order, and set each against the first: what
 differs, then correctness, then speed. Directories are saved runs, or one saved comparison.`,
 		Example: `  orderbench compare --vary producer.acks=all,1 --fault kill-broker@10s
   orderbench compare today.yaml proposed.yaml --margin 10% --gate throughput.applied,latency.p99
+  orderbench compare today.properties proposed.properties --fault kill-broker@10s
   orderbench compare runs/monday runs/tuesday --format markdown`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.rules.Explicit = cmd.Flags().Changed("margin")
@@ -48,12 +49,12 @@ differs, then correctness, then speed. Directories are saved runs, or one saved 
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&c.varied, "vary", nil, "a key or image, and the values to try, as in producer.acks=all,1 (several make a grid)")
+	flags.StringArrayVar(&c.varied, "vary", nil, "a key, image or profile, and the values to try, as in producer.acks=all,1 (several make a grid)")
 	flags.IntVar(&c.rules.Rounds, "rounds", compare.DefaultRounds, "runs of each configuration")
 	flags.Var(percentValue{&c.rules.Margin}, "margin", "the least change that is a regression; if given, an interval too wide to tell is inconclusive")
 	flags.StringSliceVar(&c.rules.Gate, "gate", nil, "the metrics that can be regressions (default throughput, end-to-end latency, peak lag and recovery)")
 	scenarioFlags(cmd, &c.in)
-	c.where.addFlags(cmd, cluster.Containers)
+	c.where.addFlags(cmd)
 	flags.StringVar(&c.out, "out", "", "save every run and the reports in this new directory")
 	formatFlag(cmd, &c.format)
 	return cmd
@@ -81,7 +82,7 @@ func (c *comparison) checkRules() (err error) {
 }
 
 func (c *comparison) saved(cmd *cobra.Command, dirs []string) error {
-	if len(c.varied)+len(c.in.Sets)+len(c.in.Faults) > 0 || c.in.Chaos || c.out != "" || cmd.Flags().Changed("rounds") {
+	if len(c.varied)+len(c.in.Sets)+len(c.in.Faults)+len(c.in.Configs) > 0 || c.in.Chaos || c.out != "" || cmd.Flags().Changed("rounds") {
 		return badInput(errors.New("saved runs are compared as they are; only --margin, --gate and --format apply"))
 	}
 	arms, rules, err := compare.Open(dirs)
@@ -99,8 +100,7 @@ func (c *comparison) saved(cmd *cobra.Command, dirs []string) error {
 }
 
 func (c *comparison) live(cmd *cobra.Command, sources []string) error {
-	c.in.Embedded = c.where.kind == cluster.Embedded
-	arms, err := compare.Plan(c.in, sources, c.varied)
+	arms, err := compare.Plan(c.where.on(c.in), sources, c.varied)
 	if err != nil {
 		return badInput(err)
 	}
@@ -108,7 +108,11 @@ func (c *comparison) live(cmd *cobra.Command, sources []string) error {
 	for _, a := range arms {
 		scenarios = append(scenarios, a.Scenario)
 	}
-	at := func(a compare.Arm) where { return where{c.where.kind, cmp.Or(a.Image, c.where.image)} }
+	at := func(a compare.Arm) where {
+		w := c.where
+		w.image = cmp.Or(a.Image, w.image)
+		return w
+	}
 	site, err := prepare(cmd, at(arms[0]), c.out, scenarios...)
 	if err != nil {
 		return err

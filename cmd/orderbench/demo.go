@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/judge"
 	"github.com/orderbench/orderbench/internal/scenario"
-	"github.com/orderbench/orderbench/internal/trial"
 	"github.com/orderbench/orderbench/reports"
 )
 
@@ -38,7 +36,8 @@ was wrongly declined. It uses real Kafka if it can, and otherwise the embedded c
 			return err
 		},
 	}
-	w.addFlags(cmd, "")
+	choiceFlag(cmd, &w.kind, "cluster", "", "where Kafka runs", cluster.Containers, cluster.Embedded)
+	w.addImageFlags(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "save both runs in this new directory")
 	return cmd
 }
@@ -55,29 +54,23 @@ func demoScenario(key string) (*scenario.Scenario, error) {
 }
 
 func demo(cmd *cobra.Command, w where, out string) (story *reports.Document, err error) {
-	catchSignals(cmd)
-	ctx, p := cmd.Context(), newProgress(cmd.ErrOrStderr())
-	defer p.clear()
-	provider, err := demoProvider(cmd, w, p)
+	unkeyedLoad, err1 := demoScenario("none")
+	keyedLoad, err2 := demoScenario("entity")
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, err
+	}
+	site, err := prepare(cmd, anywhere{w}, out, unkeyedLoad, keyedLoad)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := makeOutDir(out)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.close()
-	series := trial.NewSeries(provider, buildVersion(), p)
+	defer site.close()
+	p, dir, series := site.progress, site.dir, site.series()
 	defer func() { err = errors.Join(err, series.Close()) }()
 
 	var results []*reports.Result
-	for _, arm := range []struct{ name, key string }{{"unkeyed", "none"}, {"keyed", "entity"}} {
-		s, err := demoScenario(arm.key)
-		if err != nil {
-			return nil, err
-		}
-		p.Event("running the " + arm.name + " load")
-		result, err := series.Run(ctx, s, filepath.Join(dir.path, arm.name), nil)
+	for i, name := range []string{"unkeyed", "keyed"} {
+		p.Event("running the " + name + " load")
+		result, err := series.Run(cmd.Context(), []*scenario.Scenario{unkeyedLoad, keyedLoad}[i], filepath.Join(dir.path, name), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -101,10 +94,13 @@ func demo(cmd *cobra.Command, w where, out string) (story *reports.Document, err
 	return reports.Demo(unkeyed, keyed, &twin), verdict(keyed.Verdict)
 }
 
-// demoProvider is the only place that falls back from one kind of cluster to another, and only if the
+// anywhere is the only chooser that falls back from one kind of cluster to another, and only if the
 // user asked for nothing in particular.
-func demoProvider(cmd *cobra.Command, w where, p *progress) (*cluster.Provider, error) {
-	free := w.kind == "" && w.image == "" && os.Getenv("ORDERBENCH_IMAGE") == ""
+type anywhere struct{ where }
+
+func (a anywhere) provider(cmd *cobra.Command, p *progress) (*cluster.Provider, error) {
+	w := a.where
+	free := w.kind == "" && w.chosenImage() == ""
 	if w.kind == "" {
 		w.kind = cluster.Containers
 	}

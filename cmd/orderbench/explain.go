@@ -46,6 +46,12 @@ func explainCommand() *cobra.Command {
 			if saved.Cluster.Kind != cluster.Containers {
 				rerun[3], rerun[4] = "--cluster", saved.Cluster.Kind
 			}
+			if saved.Cluster.Kind == cluster.External {
+				rerun = append(rerun, "--brokers", saved.Cluster.Bootstrap)
+			}
+			if shard := saved.Shard; shard != nil {
+				rerun = append(rerun, "--shard", fmt.Sprintf("%d/%d", shard.Index, shard.Count))
+			}
 			explanation := judge.Judge(&saved.Run, saved, focus).Explanation(about, shellquote.Join(rerun...))
 			return explanation.WriteText(cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout()))
 		},

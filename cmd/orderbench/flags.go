@@ -2,15 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orderbench/orderbench/chaos"
-	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/scenario"
 )
 
@@ -81,6 +78,7 @@ func override(flag, key, text string) scenario.Override {
 func scenarioFlags(cmd *cobra.Command, in *scenario.Input) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	configFlags(cmd, in)
 	flags.Var(overrideValue{&in.Sets, "set", "", "key=value"}, "set", "override any scenario key, as in producer.acks=1 (repeatable)")
 	flags.StringArrayVar(&in.Faults, "fault", nil, "add a fault, as in kill-broker@10s or kill-broker@10s,for=8s (repeatable)")
 	flags.BoolVar(&in.Chaos, "chaos", false, "add a random schedule of faults, drawn from the seed")
@@ -95,8 +93,11 @@ func scenarioFlags(cmd *cobra.Command, in *scenario.Input) {
 		{"size", "workload.size", "bytes", "size of a value (default 256)"},
 		{"partitions", "topic.partitions", "count", "partitions of the topic (default 12)"},
 		{"members", "app.members", "count", "pods in the consumer group (default 4)"},
-		{"client", "client", "name", "whose defaults and retry rules: java, librdkafka or franz-go (default java)"},
+		{"client", "client", "name", "whose defaults and retry rules: java, librdkafka or franz-go (default java, or the dialect of --config)"},
 		{"seed", "seed", "number", "seed of the workload and of --chaos (default 7)"},
+		{"max-rate", "limits.rate", "rate", "the most records a second for an external cluster, or max (default 10000)"},
+		{"max-bytes", "limits.bytes", "bytes", "the most that a run writes to an external cluster (default 1GiB)"},
+		{"max-partitions", "limits.partitions", "count", "the most partitions on an external cluster (default 100)"},
 	} {
 		flags.Var(overrideValue{&in.Sets, f.flag, f.key, f.kind}, f.flag, f.usage)
 	}
@@ -111,22 +112,21 @@ func scenarioFlags(cmd *cobra.Command, in *scenario.Input) {
 	cmd.ValidArgsFunction = cobra.FixedCompletions(scenario.Catalogue(), cobra.ShellCompDirectiveDefault)
 }
 
-// where is the flags that choose a cluster.
-type where struct{ kind, image string }
-
-func (w *where) addFlags(cmd *cobra.Command, fallback string) {
-	choiceFlag(cmd, &w.kind, "cluster", fallback, "where Kafka runs", cluster.Containers, cluster.Embedded)
-	cmd.Flags().StringVar(&w.image, "image", "", "broker image (default $ORDERBENCH_IMAGE, else the official image or what make image builds)")
+func configFlags(cmd *cobra.Command, in *scenario.Input) {
+	cmd.Flags().StringArrayVar(&in.Configs, "config", nil, "your own client configuration: Java, librdkafka, kcat or Spring Boot (repeatable)")
+	profileFlag(cmd, &in.Profiles)
 }
 
-func (w where) provider(cmd *cobra.Command, p *progress) (*cluster.Provider, error) {
-	if w.kind == cluster.Embedded && w.image != "" {
-		return nil, badInput(fmt.Errorf("--image names a container image, and --cluster %s uses none", w.kind))
-	}
-	image := w.image
-	if image == "" {
-		image = os.Getenv("ORDERBENCH_IMAGE")
-	}
-	provider, err := cluster.NewProvider(cmd.Context(), w.kind, image, p.Event)
-	return provider, orInterrupted(cmd.Context(), err)
+func profileFlag(cmd *cobra.Command, to *[]string) {
+	cmd.Flags().StringSliceVar(to, "profile", nil, "Spring Boot's active profiles (default those that the file chooses)")
+}
+
+// shardValue is the flag --shard.
+type shardValue struct{ shard *scenario.Shard }
+
+func (s shardValue) String() string { return "" }
+func (s shardValue) Type() string   { return "I/N" }
+func (s shardValue) Set(text string) (err error) {
+	*s.shard, err = scenario.ParseShard(text)
+	return err
 }

@@ -34,7 +34,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 the environment or th
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(),
-		compareCommand(), suiteCommand(), capacityCommand(), keysCommand(), cleanCommand())
+		compareCommand(), suiteCommand(), capacityCommand(), keysCommand(), configCommand(), doctorCommand(), cleanCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

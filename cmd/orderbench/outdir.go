@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/orderbench/orderbench/internal/litter"
 )
 
 // outDir is where results go: the user's --out, or a temporary directory.
@@ -32,6 +34,9 @@ func refuseUsed(path string) error {
 func makeOutDir(path string) (*outDir, error) {
 	if path == "" {
 		path, err := os.MkdirTemp("", "orderbench-")
+		if err == nil {
+			_ = litter.Note(litter.Item{Dir: path}) // without it, the system clears it in time
+		}
 		return &outDir{path: path, temporary: true}, err
 	}
 	_, err := os.Stat(path)
@@ -46,6 +51,7 @@ func makeOutDir(path string) (*outDir, error) {
 func (d *outDir) close() {
 	if d.temporary {
 		_ = os.RemoveAll(d.path) // the system clears it in time
+		litter.Forget(filepath.Base(d.path))
 	} else if d.made {
 		_ = os.Remove(filepath.Clean(d.path)) // fails, as it should, unless it is empty
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/trial"
@@ -25,13 +24,12 @@ func runCommand() *cobra.Command {
   orderbench run --key none --cluster embedded --duration 5s
   orderbench run --set producer.enable.idempotence=false --fault stop-broker@10s
   orderbench run retry-reorder --fixed
+  orderbench run --config application.yml --profile prod --fault kill-broker@10s
+  orderbench run --cluster external --brokers kafka-1:9093 --config staging.properties
   orderbench run payments.yaml --chaos --out runs/tonight --format json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				in.Source = args[0]
-			}
-			in.Embedded = w.kind == cluster.Embedded
+			in = w.on(in, args...)
 			s, err := scenario.Load(in)
 			if keep && in.Embedded {
 				err = errors.Join(err, badInput(errors.New("--keep cannot keep the embedded cluster, which ends with the process")))
@@ -48,14 +46,15 @@ func runCommand() *cobra.Command {
 	}
 	scenarioFlags(cmd, &in)
 	cmd.Flags().BoolVar(&in.Fixed, "fixed", false, "apply the scenario's fix")
-	w.addFlags(cmd, cluster.Containers)
-	cmd.Flags().BoolVar(&keep, "keep", false, "leave the cluster and the topic up afterwards")
+	w.addFlags(cmd)
+	cmd.Flags().BoolVar(&keep, "keep", false, "leave the topic and the cluster up, for later runs to reuse")
+	cmd.Flags().Var(shardValue{&in.Shard}, "shard", "run one of N equal parts of the load on an external cluster, counting from 0")
 	cmd.Flags().StringVar(&out, "out", "", "save the result, the history and the scenario in this new directory")
 	formatFlag(cmd, &format)
 	return cmd
 }
 
-// runOnce gives a scenario a cluster of its own. There may be a result even if there is an error.
+// runOnce gives a scenario a cluster. There may be a result even if there is an error.
 func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep bool) (result *reports.Result, err error) {
 	site, err := prepare(cmd, w, out, s)
 	if err != nil {
@@ -63,17 +62,22 @@ func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep
 	}
 	defer site.close()
 	ctx, p, provider, dir := cmd.Context(), site.progress, site.provider, site.dir
-	p.Phase("start " + provider.Describe(s.Cluster))
-	c, err := provider.Start(ctx, s.Cluster, keep)
+	c, err := provider.Start(ctx, s, keep, p.Phase)
 	if err != nil {
-		return nil, orInterrupted(ctx, s.RedactError(err))
+		return nil, orInterrupted(ctx, err)
 	}
-	// The topic either stays with the cluster or goes with it.
-	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: true, Version: buildVersion(), Observer: p})
-	if keep && result != nil && ctx.Err() == nil {
-		p.Event(fmt.Sprintf("kept topic %s at %s; orderbench clean --kept removes the cluster", result.Topic, c.Bootstrap))
-		return result, err
+	// On a cluster of its own the topic either stays with the cluster or goes with it.
+	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: keep || !c.Lasts, Version: buildVersion(), Observer: p})
+	switch {
+	case keep && result != nil && s.External:
+		p.Event(fmt.Sprintf("kept topic %s and its group; its records expire, and the topic is yours to delete", result.Topic))
+	case keep && result != nil && (ctx.Err() == nil || c.Lasts):
+		p.Event(fmt.Sprintf("kept topic %s at %s; later runs reuse the cluster, and orderbench clean --kept removes it", result.Topic, c.Bootstrap))
+		if !c.Lasts {
+			return result, err
+		}
+	default:
+		p.Phase("tear down")
 	}
-	p.Phase("tear down")
 	return result, errors.Join(err, c.Close())
 }

@@ -32,8 +32,13 @@ func catchSignals(cmd *cobra.Command) {
 	cmd.SetContext(ctx)
 }
 
+// chooser picks the kind of cluster.
+type chooser interface {
+	provider(*cobra.Command, *progress) (*cluster.Provider, error)
+}
+
 // prepare checks that the machine can provide the cluster, and has room for each scenario.
-func prepare(cmd *cobra.Command, w where, out string, scenarios ...*scenario.Scenario) (s *site, err error) {
+func prepare(cmd *cobra.Command, w chooser, out string, scenarios ...*scenario.Scenario) (s *site, err error) {
 	catchSignals(cmd)
 	s = &site{progress: newProgress(cmd.ErrOrStderr())}
 	if s.provider, err = w.provider(cmd, s.progress); err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/suite"
 	"github.com/orderbench/orderbench/reports"
@@ -28,8 +27,7 @@ func suiteCommand() *cobra.Command {
   orderbench suite scenarios/ --repeat 7 --format junit > junit.xml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			in.Embedded = w.kind == cluster.Embedded
-			entries, err := suite.Load(args, in)
+			entries, err := suite.Load(args, w.on(in))
 			if repeat < 1 || repeat > maxRounds || timeout <= 0 {
 				err = errors.Join(err, errors.New("--repeat is from 1 to 100, and --timeout is above 0"))
 			}
@@ -69,7 +67,7 @@ func suiteCommand() *cobra.Command {
 	flags.StringVar(&baselinePath, "baseline", "", "an earlier suite's --out directory, or its suite.json")
 	flags.Var(percentValue{&margin}, "margin", "the least change from the baseline that is a regression")
 	scenarioFlags(cmd, &in)
-	w.addFlags(cmd, cluster.Containers)
+	w.addFlags(cmd)
 	flags.StringVar(&out, "out", "", "save every run, the reports, and the brokers' logs of failures in this new directory")
 	formatFlag(cmd, &format)
 	return cmd

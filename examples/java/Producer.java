@@ -1,6 +1,5 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.io.StringReader;
 import java.util.HexFormat;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -8,11 +7,11 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A workload.command on the official Java client. See docs/own-producer.md. */
+/** A workload.command on the official Java client. See docs/own-application.md. */
 public class Producer {
     public static void main(String[] args) throws Exception {
         var settings = new Properties();
-        settings.load(new StringReader(System.getenv("ORDERBENCH_PROPERTIES")));
+        System.getenv("ORDERBENCH_PROPERTIES").lines().map(line -> line.split("=", 2)).forEach(p -> settings.put(p[0], p[1]));
         settings.put("bootstrap.servers", System.getenv("ORDERBENCH_BROKERS"));
         var topic = System.getenv("ORDERBENCH_TOPIC");
 

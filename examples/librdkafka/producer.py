@@ -1,4 +1,4 @@
-"""A workload.command on librdkafka, through confluent-kafka. See docs/own-producer.md."""
+"""A workload.command on librdkafka, through confluent-kafka. See docs/own-application.md."""
 
 import os
 import sys

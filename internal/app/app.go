@@ -82,9 +82,10 @@ type Ports struct {
 type App struct {
 	Config
 	Ports
-	seed    uint64
-	inHand  atomic.Int64 // polls being handled
-	callers atomic.Int64 // workers with work, and so calling the dependency
+	seed     uint64
+	entities int
+	inHand   atomic.Int64 // polls being handled
+	callers  atomic.Int64 // workers with work, and so calling the dependency
 
 	// The sink's lock covers both an effect and its record, so the history has the true order.
 	sink      sync.Mutex
@@ -98,6 +99,8 @@ type App struct {
 	leases    map[uint32]history.Lease
 	lastLease uint32
 	consumers uint64
+	processes uint32
+	tenures   map[int32]*tenure // the latest of each partition, among processes of the user's own
 }
 
 // inherited is how far a partition had been handled when its current lease first applied.
@@ -109,7 +112,8 @@ type inherited struct {
 // New makes an application for the given number of entities.
 func New(c Config, p Ports, seed uint64, entities int) *App {
 	a := &App{
-		Config: c, Ports: p, seed: seed, leases: map[uint32]history.Lease{}, handledBy: map[int32]inherited{},
+		Config: c, Ports: p, seed: seed, entities: entities, tenures: map[int32]*tenure{},
+		leases: map[uint32]history.Lease{}, handledBy: map[int32]inherited{},
 		joiner: history.Joiner{Emit: p.Record},
 	}
 	if c.Guard != NoGuard {
@@ -142,6 +146,7 @@ func (a *App) settle(head history.Head, records []history.Record, use *meter) {
 		one := head
 		if one.Offset = head.OffsetOf(i); !a.admit(r) {
 			one.Outcome = history.TurnedAway
+			use.refused.Add(1)
 		}
 		a.joiner.Add(one, r)
 	}

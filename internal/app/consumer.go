@@ -35,11 +35,15 @@ func (p *Pod) NewConsumer(name string) *Consumer {
 func (c *Consumer) Assign(partition int32) uint32 {
 	c.owners.Lock()
 	defer c.owners.Unlock()
+	return c.open(partition, 0).ID
+}
+
+func (c *Consumer) open(partition int32, process uint32) history.Lease {
 	c.lastLease++
-	l := history.Lease{ID: c.lastLease, Partition: partition, Member: c.name, From: c.Clock.Now()}
+	l := history.Lease{ID: c.lastLease, Partition: partition, Member: c.name, From: c.Clock.Now(), Process: process}
 	c.leases[l.ID] = l
 	c.Event(history.Event{Lease: &l})
-	return l.ID
+	return l
 }
 
 // Release closes a lease.

@@ -10,8 +10,8 @@ import (
 
 // meter keeps one consumer's totals.
 type meter struct {
-	done, repeated, failures atomic.Int64
-	failing, waiting         atomic.Int64 // nanoseconds, summed over workers
+	done, repeated, failures, refused atomic.Int64
+	failing, waiting                  atomic.Int64 // nanoseconds, summed over workers
 
 	mu          sync.Mutex
 	inHand      bool

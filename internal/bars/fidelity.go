@@ -14,6 +14,7 @@ import (
 
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/lab"
+	"github.com/orderbench/orderbench/internal/props"
 	runner "github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/testcontainers"
@@ -166,7 +167,7 @@ func (a arm) scenario(l *lab.Lab, seed int, fault brokerFault) (*scenario.Scenar
 		words = append(words, "producer."+property)
 	}
 	if a.real {
-		command, err := lab.RealClient(".", a.client)
+		command, err := lab.RealClient(".", a.client, props.ProducerRole)
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,6 @@ import (
 	runner "github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/stats"
-	"github.com/orderbench/orderbench/internal/wire"
 	"github.com/orderbench/orderbench/workloads"
 )
 
@@ -108,7 +107,7 @@ func sendOurs(ctx context.Context, target client.Target, s *scenario.Scenario) (
 	var acked atomic.Int64
 	w, clock := s.Workload, history.Clock{Origin: time.Now()}
 	p, err := produce.NewSender(ctx, produce.Config{
-		Target: target, Props: s.Producer.Typed, Dial: new(wire.Network).Dial, Clock: clock, Size: w.Size,
+		Target: target, Props: s.Producer.Typed, Dial: target.Network().Dial, Clock: clock, Size: w.Size,
 		Content: &workloads.Content{Key: w.Key, Compressible: w.Compressible}, Complain: func(err error) { logf("%v", err) },
 		Record: func(b *history.Batch) {
 			if recorder.Sends.Write(b); b.Outcome == history.Acked {

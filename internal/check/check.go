@@ -64,6 +64,7 @@ func Check(run *history.Run, src history.Source, focus int64) *Result {
 	c.needs(!c.Findings[Lost].Unjudged && run.Ending.Flushed, Undelivered)
 	c.needs(c.wholeDeliveries && run.Ending.Drained, Redelivered, Reordered, Zombie, Superseded)
 	c.needs(c.settled(), Vanished, Skipped, WrongState, WrongDeclines, FalseOverdrafts)
+	c.judgeDoubts()
 	for _, top := range c.logged.Top {
 		c.Comparable = c.Comparable || top > 1
 	}

@@ -33,13 +33,14 @@ type application struct {
 	vanished  int64              // delivered identities that are not in the log
 	zombies   *zombies
 	troubles  []troubled
+	doubts    *doubts
 }
 
 func (c *checker) readDeliveries() {
 	c.application = application{
 		accounts: make([]account, c.run.Entities), delivered: idset.NewDense(c.run.Entities),
 		unapplied: map[idset.ID]unapplied{}, positions: map[int32]offsets{}, byLease: map[uint32]offsets{},
-		zombies: newZombies(),
+		zombies: newZombies(), doubts: newDoubts(c.run),
 	}
 	if c.run.Ledger {
 		c.reference = newReference(&c.logged)
@@ -96,7 +97,11 @@ func (c *checker) deliver(b *history.Batch) {
 			delete(c.unapplied, idset.Of(r))
 		}
 		if overtakers != nil && overtakers[r.Entity] >= r.Seq {
-			c.report(Zombie, Handover, witness(r, overtakers[r.Entity]))
+			if c.doubts.overlapped(b.Lease) {
+				c.doubts.add(r.Entity)
+			} else {
+				c.report(Zombie, Handover, witness(r, overtakers[r.Entity]))
+			}
 		}
 		for _, older := range olderLeases {
 			older[r.Entity] = max(older[r.Entity], r.Seq)
@@ -109,9 +114,13 @@ func (c *checker) deliver(b *history.Batch) {
 func (c *checker) apply(r history.Record, at place, fresh, again bool) {
 	c.Counts.Applied++
 	a := &c.accounts[r.Entity]
+	known := c.doubts == nil || a.topSeq == 0 || c.doubts.ordered(a.top.lease, at.lease)
+	if !known {
+		c.doubts.add(r.Entity)
+	}
 	if r.Seq > a.topSeq {
 		a.top, a.topSeq = at, r.Seq
-	} else {
+	} else if known {
 		cause := c.whyLate(at, a.top)
 		if fresh {
 			c.report(Reordered, cause, witness(r, a.topSeq))

@@ -104,7 +104,8 @@ type troubled struct {
 // judgeTroubles puts each wrong decline and false overdraft down to what first upset its account.
 func (c *checker) judgeTroubles() {
 	for _, t := range c.troubles {
-		r := t.id.Record()
-		c.report(t.name, c.accounts[r.Entity].blame, witness(r, 0))
+		if r := t.id.Record(); !c.doubts.about(r.Entity) {
+			c.report(t.name, c.accounts[r.Entity].blame, witness(r, 0))
+		}
 	}
 }

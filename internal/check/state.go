@@ -74,7 +74,7 @@ func (c *checker) judgeStates() {
 		if c.run.Ledger {
 			right = a.balance == c.reference.balance(uint32(e), top)
 		}
-		if !right {
+		if !right && !c.doubts.about(uint32(e)) {
 			w := Witness{uint32(e), a.blameSeq, a.blameWith}
 			if w.Seq == 0 {
 				w.Seq = max(top, a.lastSeq)

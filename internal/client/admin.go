@@ -2,14 +2,20 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orderbench/orderbench/internal/secure"
 )
 
 // Admin sets up, watches and changes the run's topic and group. Its connections suffer no faults.
@@ -33,8 +39,21 @@ func Connect(ctx context.Context, t Target, brokers int) (*Admin, error) {
 		listed, err := a.adm.ListBrokers(ctx)
 		if a.Brokers = listed.NodeIDs(); err == nil && len(listed) < brokers {
 			return fmt.Errorf("%d of %d brokers are up", len(listed), brokers)
+		} else if err != nil {
+			return refusal(err)
 		}
-		return err
+		// Logging in can take longer than a survey waits, so each connection is opened beforehand.
+		var all errgroup.Group
+		for _, id := range a.Brokers {
+			all.Go(func() error {
+				_, err := kmsg.NewPtrApiVersionsRequest().RequestWith(ctx, cl.Broker(int(id)))
+				if err != nil {
+					return fmt.Errorf("broker %d, at the address that it advertises: %w", id, err)
+				}
+				return nil
+			})
+		}
+		return all.Wait()
 	})
 	if err != nil {
 		cl.Close()
@@ -49,6 +68,21 @@ func (a *Admin) Close() { a.cl.Close() }
 // ErrRefused marks an error in which the cluster turned down what the scenario asked for.
 var ErrRefused = errors.New("the cluster refused")
 
+// refusal marks an error that asking again would not change.
+func refusal(err error) error {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	alert, _ := errors.AsType[*net.OpError](err)
+	for _, known := range []error{
+		kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState, secure.ErrNoToken, kerr.GroupAuthorizationFailed,
+		kerr.TopicAuthorizationFailed,
+	} {
+		if errors.Is(err, known) || untrusted || (alert != nil && alert.Op == "remote error") {
+			return fmt.Errorf("%w this client, or was not trusted by it: %w", ErrRefused, err)
+		}
+	}
+	return err
+}
+
 // CreateTopic creates a topic. It never takes over one that exists.
 func (a *Admin) CreateTopic(ctx context.Context, name string, partitions, replication int, config map[string]string) error {
 	values := map[string]*string{}
@@ -56,8 +90,8 @@ func (a *Admin) CreateTopic(ctx context.Context, name string, partitions, replic
 		values[k] = &v
 	}
 	created, err := a.adm.CreateTopic(ctx, int32(partitions), int16(replication), values, name)
-	if errors.Is(err, kerr.InvalidConfig) || errors.Is(err, kerr.PolicyViolation) {
-		return fmt.Errorf("%w topic.config: %s", ErrRefused, created.ErrMessage)
+	if slices.Contains([]error{kerr.InvalidConfig, kerr.PolicyViolation, kerr.InvalidReplicationFactor, kerr.TopicAuthorizationFailed}, created.Err) {
+		return fmt.Errorf("%w topic %s or its topic.config: %s (%w)", ErrRefused, name, created.ErrMessage, created.Err)
 	}
 	if err != nil {
 		return fmt.Errorf("creating topic %s: %w %s", name, err, created.ErrMessage)
@@ -70,7 +104,12 @@ func (a *Admin) Delete(ctx context.Context, topics ...string) error {
 	// A group that still lists a crashed or static member cannot be deleted; it expires by itself.
 	_, _ = a.adm.DeleteGroup(ctx, a.Topic)
 	deleted, err := a.adm.DeleteTopics(ctx, topics...)
-	return errors.Join(err, deleted.Error())
+	for _, topic := range deleted {
+		if !errors.Is(topic.Err, kerr.UnknownTopicOrPartition) {
+			err = errors.Join(err, topic.Err)
+		}
+	}
+	return err
 }
 
 // StartGroup commits offset 0 for every partition, so that the group begins as one in production
@@ -80,7 +119,7 @@ func (a *Admin) StartGroup(ctx context.Context, partitions int) error {
 	for p := range int32(partitions) {
 		offsets.AddOffset(a.Topic, p, 0, -1)
 	}
-	return Until(ctx, func(ctx context.Context) error { return a.adm.CommitAllOffsets(ctx, a.Topic, offsets) })
+	return Until(ctx, func(ctx context.Context) error { return refusal(a.adm.CommitAllOffsets(ctx, a.Topic, offsets)) })
 }
 
 // GroupType is the protocol that the group really runs: classic or consumer.

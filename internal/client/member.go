@@ -28,6 +28,7 @@ type Commit string
 // The commit modes.
 const (
 	CommitAfter  Commit = "after"  // once the poll is handled, waiting for the answer
+	CommitEach   Commit = "each"   // after each record, waiting for the answer
 	CommitBefore Commit = "before" // before the poll is handled, waiting for the answer
 	CommitAuto   Commit = "auto"   // on a timer, by the chosen client's rule
 )
@@ -66,6 +67,13 @@ func (m *Member) Run(alive, leave context.Context) error {
 func (m *Member) Refresh() {
 	if s := m.current.Load(); s != nil {
 		s.cl.ForceMetadataRefresh()
+	}
+}
+
+// Rejoin makes the member take part in a rebalance now, and not at its next heartbeat.
+func (m *Member) Rejoin() {
+	if s := m.current.Load(); s != nil && m.Joined() {
+		s.cl.ForceRebalance()
 	}
 }
 
@@ -125,7 +133,7 @@ func (s *session) consume(alive, leave context.Context) {
 	// librdkafka hands records over one at a time, and its timer commits all that it has handed over.
 	// The other clients' timers commit only polls that the application has come back from.
 	markFirst, limit := s.Commit == CommitBefore, s.Config.PollRecords
-	if s.Commit == CommitAuto && s.Config.Client == props.Librdkafka {
+	if s.Commit == CommitAuto && s.Config.CommitsHanded {
 		if markFirst = true; !s.Pooled {
 			limit = 1
 		}
@@ -144,17 +152,21 @@ func (s *session) consume(alive, leave context.Context) {
 		s.poll.read(fetches, s.leases, s.Target.Run)
 		s.mu.Unlock()
 
-		kept := !markFirst || s.commit(alive)
+		kept := !markFirst || s.commit(alive, s.poll.next)
 		if s.Config.Client != props.FranzGo { // which has no poll interval
 			eviction.Reset(s.Config.PollInterval)
 		}
-		s.App.Handle(alive, s.poll.batches)
-		if !eviction.Stop() && s.Config.Client != props.FranzGo {
+		if s.Commit == CommitEach {
+			s.handleEach(alive)
+		} else {
+			s.App.Handle(alive, s.poll.batches)
+		}
+		if (!eviction.Stop() && s.Config.Client != props.FranzGo) || s.evicted.Load() {
 			s.evicted.Store(true)
 			return
 		}
 		if !markFirst && alive.Err() == nil {
-			kept = s.commit(alive)
+			kept = s.commit(alive, s.poll.next)
 		}
 
 		select {
@@ -174,13 +186,30 @@ func (s *session) consume(alive, leave context.Context) {
 	}
 }
 
-// commit marks the poll as done and, unless commits are left to the timer, waits until the
+// handleEach commits after every record. As in Spring, a commit that is refused ends the poll.
+func (s *session) handleEach(ctx context.Context) {
+	for _, b := range s.poll.batches {
+		for i := range b.Records {
+			one := history.Batch{Head: b.Head, Records: b.Records[i : i+1]}
+			one.Offset = b.OffsetOf(i)
+			next := map[int32]kgo.EpochOffset{b.Partition: {Epoch: s.poll.next[b.Partition].Epoch, Offset: one.Offset + 1}}
+			if s.App.Handle(ctx, []history.Batch{one}); ctx.Err() != nil {
+				return
+			} else if !s.commit(ctx, next) {
+				s.evicted.Store(true)
+				return
+			}
+		}
+	}
+}
+
+// commit marks records as done and, unless commits are left to the timer, waits until the
 // coordinator has it. It reports false if the group no longer counts this member.
-func (s *session) commit(ctx context.Context) (kept bool) {
-	if len(s.poll.next) == 0 {
+func (s *session) commit(ctx context.Context, next map[int32]kgo.EpochOffset) (kept bool) {
+	if len(next) == 0 {
 		return true
 	}
-	s.cl.MarkCommitOffsets(map[string]map[int32]kgo.EpochOffset{s.Topic: s.poll.next})
+	s.cl.MarkCommitOffsets(map[string]map[int32]kgo.EpochOffset{s.Topic: next})
 	for retry := 1; s.Commit != CommitAuto; retry++ {
 		err := s.cl.CommitMarkedOffsets(ctx)
 		if errors.Is(err, kerr.UnknownMemberID) || errors.Is(err, kerr.IllegalGeneration) ||

@@ -14,19 +14,25 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/orderbench/orderbench/internal/props"
+	"github.com/orderbench/orderbench/internal/secure"
+	"github.com/orderbench/orderbench/internal/wire"
 )
 
 // Target is the cluster, topic and group of one run.
 type Target struct {
-	Seeds []string
-	Topic string // also the name of the consumer group
-	Run   uint32 // the id in every stamp
+	Seeds  []string
+	Topic  string // also the name of the consumer group
+	Run    uint32 // the id in every stamp
+	Access secure.Access
 }
+
+// Network is a new process's connections to the cluster.
+func (t Target) Network() *wire.Network { return &wire.Network{Open: t.Access.Dial} }
 
 // Dial opens a connection to a broker.
 type Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
-// New makes a client of the target's cluster. A nil dial is an ordinary dialer.
+// New makes a client of the target's cluster. A nil dial suffers no faults.
 func (t Target) New(dial Dial, opts ...kgo.Opt) (*kgo.Client, error) {
 	base := []kgo.Opt{
 		kgo.SeedBrokers(t.Seeds...),
@@ -36,10 +42,13 @@ func (t Target) New(dial Dial, opts ...kgo.Opt) (*kgo.Client, error) {
 		// would take that for missing TLS and fail everything it has buffered.
 		kgo.AlwaysRetryEOF(),
 	}
-	if dial != nil {
-		base = append(base, kgo.Dialer(dial))
+	if dial == nil {
+		dial = t.Access.Dial
 	}
-	return kgo.NewClient(append(base, opts...)...)
+	if t.Access.SASL != nil {
+		base = append(base, kgo.SASL(t.Access.SASL))
+	}
+	return kgo.NewClient(append(append(base, kgo.Dialer(dial)), opts...)...)
 }
 
 // Wait is the backoff before a retry, counting from 1. Jitter, from 0 to 1, moves it by up to 20%

@@ -1,15 +1,13 @@
-// Package cluster starts the Kafka that a scenario asks for, real or embedded, and hands it over ready.
+// Package cluster starts or reaches the Kafka that a scenario asks for, and hands it over ready.
 package cluster
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/disk"
 	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/twmb/franz-go/pkg/kfake"
 
@@ -23,6 +21,7 @@ import (
 const (
 	Containers = "containers"
 	Embedded   = "embedded"
+	External   = "external"
 )
 
 // startTimeout bounds the wait for every broker to be listed.
@@ -32,7 +31,8 @@ const startTimeout = 3 * time.Minute
 type Cluster struct {
 	history.Cluster
 	Seeds []string
-	Nodes *testcontainers.Cluster // nil when embedded
+	Nodes *testcontainers.Cluster // nil unless it is in containers
+	Lasts bool                    // it outlives this process
 	Room  Room
 	Close func() error
 }
@@ -41,6 +41,8 @@ type Cluster struct {
 type Provider struct {
 	Kind   string
 	Room   Room
+	Reuse  bool // take a kept cluster, if one fits and is free
+	seeds  []string
 	engine *testcontainers.Engine
 	image  string
 }
@@ -55,6 +57,9 @@ func NewProvider(ctx context.Context, kind, image string, say func(string)) (*Pr
 		return &Provider{Kind: kind, Room: Room{Bytes: memory.Available / 3, Of: "memory that the embedded cluster may use"}}, nil
 	}
 	engine, err := testcontainers.Connect(ctx)
+	if err == nil {
+		err = engine.Reachable()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +67,7 @@ func NewProvider(ctx context.Context, kind, image string, say func(string)) (*Pr
 	if p.image, err = engine.Image(ctx, image, func(name string) { say("pulling " + name) }); err != nil {
 		return nil, err
 	}
-	// Where the engine's disk is out of sight, in a virtual machine, it is a file on this one's.
-	if p.Room, err = DiskRoom(engine.DataDir); err != nil {
-		p.Room, err = DiskRoom(os.TempDir())
-	}
-	p.Room.Replicated = true
+	p.Room, err = EngineRoom(engine)
 	return p, err
 }
 
@@ -78,44 +79,62 @@ func (p *Provider) ImageIdentity(ctx context.Context) string {
 	return fmt.Sprintf("%s (%.19s)", p.image, p.engine.ImageID(ctx, p.image))
 }
 
-// Describe says what Start would start.
-func (p *Provider) Describe(spec scenario.Cluster) string {
-	if p.Kind == Embedded {
-		return "the embedded cluster"
+// Start says what it is doing, and returns once every broker is listed. With keep, a cluster in
+// containers is marked as meant to outlive this process.
+func (p *Provider) Start(ctx context.Context, s *scenario.Scenario, keep bool, say func(string)) (c *Cluster, err error) {
+	switch p.Kind {
+	case External:
+		say("connect to " + strings.Join(p.seeds, ","))
+		c, err = p.external(ctx, s.Access)
+	case Embedded:
+		say("start the embedded cluster")
+		c, err = embedded(s.Cluster.Brokers)
+	default:
+		c, err = p.containers(ctx, s.Cluster, keep, say)
 	}
-	return fmt.Sprintf("a %d-broker cluster from %s", spec.Brokers, p.image)
+	if err != nil {
+		return nil, s.RedactError(err)
+	}
+	c.Kind, c.Bootstrap, c.Room = p.Kind, strings.Join(c.Seeds, ","), p.Room
+	return c, nil
 }
 
-// Start starts a cluster and waits until every broker is listed. With keep, it is marked as meant to
-// outlive this process.
-func (p *Provider) Start(ctx context.Context, spec scenario.Cluster, keep bool) (*Cluster, error) {
-	c := &Cluster{Cluster: history.Cluster{Kind: p.Kind, Brokers: spec.Brokers, Image: p.image}, Room: p.Room}
-	if p.Kind == Embedded {
-		fake, err := kfake.NewCluster(kfake.NumBrokers(spec.Brokers), kfake.GroupMinSessionTimeout(100*time.Millisecond),
-			kfake.BrokerConfigs(map[string]string{
-				"group.consumer.session.timeout.ms": "6000", "group.consumer.heartbeat.interval.ms": "1000",
-			}))
-		if err != nil {
+func embedded(brokers int) (*Cluster, error) {
+	fake, err := kfake.NewCluster(kfake.NumBrokers(brokers), kfake.GroupMinSessionTimeout(100*time.Millisecond),
+		kfake.BrokerConfigs(map[string]string{
+			"group.consumer.session.timeout.ms": "6000", "group.consumer.heartbeat.interval.ms": "1000",
+		}))
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{Cluster: history.Cluster{Brokers: brokers, Simulated: true}, Seeds: fake.ListenAddrs(), Close: func() error {
+		fake.Close()
+		return nil
+	}}, nil
+}
+
+func (p *Provider) containers(ctx context.Context, want scenario.Cluster, keep bool, say func(string)) (c *Cluster, err error) {
+	c = &Cluster{Cluster: history.Cluster{Brokers: want.Brokers, Image: p.image}}
+	spec := testcontainers.Spec{Image: p.image, Brokers: want.Brokers, Controllers: want.Controllers, Config: want.Config, Keep: keep}
+	if p.Reuse {
+		if c.Nodes, err = p.engine.Reuse(ctx, spec); err != nil {
 			return nil, err
-		}
-		c.Seeds, c.Simulated = fake.ListenAddrs(), true
-		c.Close = func() error {
-			fake.Close()
-			return nil
-		}
-	} else {
-		nodes, err := p.engine.Start(ctx, testcontainers.Spec{
-			Image: p.image, Brokers: spec.Brokers, Controllers: spec.Controllers, Config: spec.Config, Keep: keep,
-		})
-		if err != nil {
-			return nil, err
-		}
-		c.Seeds, c.Nodes, c.Close = nodes.Bootstrap(), nodes, nodes.Remove
-		if err := c.await(ctx); err != nil {
-			return nil, errors.Join(err, c.Close())
 		}
 	}
-	c.Bootstrap = strings.Join(c.Seeds, ",")
+	if c.Reused = c.Nodes != nil; c.Reused {
+		say("reuse the kept cluster " + c.Nodes.Name)
+		c.Close, c.Lasts = c.Nodes.Release, true
+	} else {
+		say(fmt.Sprintf("start a %d-broker cluster from %s", want.Brokers, p.image))
+		if c.Nodes, err = p.engine.Start(ctx, spec); err != nil {
+			return nil, err
+		}
+		c.Close = c.Nodes.Remove
+	}
+	c.Seeds = c.Nodes.Bootstrap()
+	if err := c.await(ctx); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
 	return c, nil
 }
 
@@ -141,20 +160,4 @@ func (c *Cluster) await(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	return fmt.Errorf("the cluster was not ready after %v: %w", startTimeout, err)
-}
-
-// Room is the space that a run's data may take somewhere.
-type Room struct {
-	Bytes      uint64
-	Of         string
-	Replicated bool // each replica takes its own share
-}
-
-// DiskRoom is nine tenths of the free space on the disk that holds dir.
-func DiskRoom(dir string) (Room, error) {
-	usage, err := disk.Usage(dir)
-	if err != nil {
-		return Room{}, fmt.Errorf("reading the free space at %s: %w", dir, err)
-	}
-	return Room{Bytes: usage.Free / 10 * 9, Of: "disk that is free at " + dir}, nil
 }

@@ -15,17 +15,16 @@ type Pool struct {
 	current *Cluster
 }
 
-// Get returns a cluster that fits spec, replacing the one before it if that does not.
-func (p *Pool) Get(ctx context.Context, spec scenario.Cluster) (c *Cluster, err error) {
-	if p.current != nil && p.spec.Same(spec) {
+// Get returns a cluster that fits the scenario, replacing the one before it if that does not.
+func (p *Pool) Get(ctx context.Context, s *scenario.Scenario) (c *Cluster, err error) {
+	if p.current != nil && p.spec.Same(s.Cluster) && !s.External { // scenarios may log in differently
 		return p.current, nil
 	}
 	if err := p.Close(); err != nil {
 		return nil, err
 	}
-	p.Starting("start " + p.Provider.Describe(spec))
-	p.spec = spec
-	p.current, err = p.Provider.Start(ctx, spec, false)
+	p.spec = s.Cluster
+	p.current, err = p.Provider.Start(ctx, s, false, p.Starting)
 	return p.current, err
 }
 

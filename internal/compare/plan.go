@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/orderbench/orderbench/internal/cluster"
-	"github.com/orderbench/orderbench/internal/props"
+	"github.com/orderbench/orderbench/internal/config"
 	"github.com/orderbench/orderbench/internal/scenario"
 )
 
@@ -29,10 +29,20 @@ func Plan(common scenario.Input, sources, varied []string) ([]Arm, error) {
 		image  string
 		in     scenario.Input
 	}
+	// One scenario among configuration files is what each of them is run under.
+	configs := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return !config.Is(source) })
+	if i := slices.IndexFunc(sources, func(source string) bool { return !slices.Contains(configs, source) }); len(configs) > 1 && len(sources) == len(configs)+1 {
+		common.Source, sources = sources[i], configs
+	}
 	var drafts []draft
 	for _, source := range sources {
 		d := draft{in: common}
-		if d.in.Source = source; len(sources) > 1 {
+		if slices.Contains(configs, source) {
+			d.in.Configs = append(slices.Clone(common.Configs), source)
+		} else {
+			d.in.Source = source
+		}
+		if len(sources) > 1 {
 			d.labels = []string{source}
 		}
 		drafts = append(drafts, d)
@@ -50,13 +60,13 @@ func Plan(common scenario.Input, sources, varied []string) ([]Arm, error) {
 		var grid []draft
 		for _, d := range drafts {
 			for _, value := range values {
-				next := draft{append(slices.Clone(d.labels), key+"="+value), d.image, d.in}
-				if props.Secret(key) && key != "workload.key" {
-					next.labels[len(d.labels)] = key + "=" + scenario.Redacted
-				}
-				if key == "image" {
+				next := draft{append(slices.Clone(d.labels), key+"="+scenario.Shown(key, value)), d.image, d.in}
+				switch key {
+				case "image":
 					next.image = value
-				} else {
+				case "profile":
+					next.in.Profiles = []string{value}
+				default:
 					next.in.Sets = append(slices.Clone(d.in.Sets), scenario.Override{Flag: "--vary", Key: key, Value: value})
 				}
 				grid = append(grid, next)

@@ -74,6 +74,7 @@ func Run(ctx context.Context, series *trial.Series, arms []Arm, rules Rules, ord
 	return Rounds(ctx, plan.Arms, rules.Rounds, order, func(arm, round int) (*reports.Result, error) {
 		if !shared && unready == nil { // every run then gets a cold cluster, and none an advantage
 			unready, series.Provider = series.Close(), arms[arm].Provider
+			series.Provider.Reuse = false
 		}
 		if unready != nil {
 			return nil, unready

@@ -14,6 +14,7 @@ import (
 
 	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/lab"
+	"github.com/orderbench/orderbench/internal/props"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/reports"
@@ -69,7 +70,7 @@ func must(t *testing.T, err error) {
 
 func realClient(t *testing.T, client string) string {
 	t.Helper()
-	command, err := lab.RealClient(root, client)
+	command, err := lab.RealClient(root, client, props.ProducerRole)
 	need(t, err)
 	return "workload.command=" + command
 }

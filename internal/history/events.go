@@ -18,6 +18,8 @@ type Header struct {
 	Topic    string    `json:"topic"`
 	Cluster  Cluster   `json:"cluster"`
 	Producer Producer  `json:"producer"`
+	Consumer string    `json:"consumer,omitempty"` // the user's own program, if that ran
+	Shard    *Shard    `json:"shard,omitempty"`
 
 	Entities    int      `json:"entities"`
 	Partitions  int      `json:"partitions"` // at the start
@@ -34,12 +36,20 @@ type Header struct {
 	Notes    []string          `json:"notes"`    // what was asked for and not applied, and the like
 }
 
+// Shard is a run's place among the equal parts of a larger one.
+type Shard struct {
+	Index int `json:"index"` // from 0
+	Count int `json:"count"`
+}
+
 // Cluster says where the run took place.
 type Cluster struct {
 	Kind      string `json:"kind"`
 	Brokers   int    `json:"brokers"`
 	Bootstrap string `json:"bootstrap"`
 	Image     string `json:"image,omitempty"`
+	Security  string `json:"security,omitempty"` // of an external cluster, in words
+	Reused    bool   `json:"reused,omitempty"`   // an earlier run had kept it up
 	Simulated bool   `json:"simulated"`
 }
 
@@ -52,13 +62,18 @@ type Producer struct {
 }
 
 // Lease is one consumer's unbroken ownership of one partition. It is written when it begins and
-// again when it ends.
+// again when it changes.
 type Lease struct {
 	ID        uint32 `json:"id"`
 	Partition int32  `json:"partition"`
 	Member    string `json:"member"`
 	From      Micros `json:"from"`
 	To        Micros `json:"to,omitempty"`
+
+	// The rest is for a consumer of the user's own.
+	Process    uint32 `json:"process,omitempty"`
+	Unwaited   bool   `json:"unwaited,omitempty"`   // it reported effects after the fact
+	Overlapped bool   `json:"overlapped,omitempty"` // it went on after a later lease of the partition had begun
 }
 
 // Fault is one occurrence of a scheduled fault.
@@ -129,6 +144,7 @@ type Ending struct {
 	Broken     []string `json:"broken"`  // premises that did not hold, in words
 
 	SendErrors map[string]int64 `json:"send_errors,omitempty"` // what producers reported, and how often
+	Notes      []string         `json:"notes,omitempty"`       // what else a user should know
 }
 
 // Event is one entry of the events file. Exactly one field is set.

@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the version of the files that this release writes.
-const Format = 1
+const Format = 2
 
 // A history file is a preamble (magic, format, run id) and then frames: a length, a checksum and a
 // payload. Each checksum continues from the one before, starting from the preamble and the file's

@@ -31,7 +31,8 @@ func Judge(run *history.Run, src history.Source, focus int64) *reports.Result {
 
 	r := &reports.Result{
 		Format: reports.Format, Name: run.Name, Seed: run.Seed, Started: run.Started, Version: run.Version,
-		Cluster: run.Cluster, Topic: run.Topic, Producer: run.Producer, Records: checked.Counts,
+		Cluster: run.Cluster, Topic: run.Topic, Producer: run.Producer, Consumer: run.Consumer, Shard: run.Shard,
+		Records:  checked.Counts,
 		Findings: map[string]reports.Finding{}, Throughput: measured.Throughput, Latency: measured.Latency, Lag: measured.Lag,
 		Partitions: measured.Partitions, Members: measured.Members, Brokers: measured.Brokers, Rebalances: measured.Rebalances,
 		Faults: measured.Faults, HotKeys: measured.HotKeys, Timeline: measured.Timeline, Settings: run.Settings,
@@ -73,7 +74,7 @@ func premises(run *history.Run, checked *check.Result, r *reports.Result) []stri
 }
 
 func notes(run *history.Run, r *reports.Result) []string {
-	notes := append([]string{}, run.Notes...)
+	notes := append(append([]string{}, run.Notes...), run.Ending.Notes...)
 	errs := run.Ending.SendErrors
 	for _, text := range slices.SortedFunc(maps.Keys(errs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(errs[b], errs[a]), cmp.Compare(a, b))

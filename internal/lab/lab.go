@@ -15,6 +15,7 @@ import (
 
 	"github.com/orderbench/orderbench/chaos"
 	"github.com/orderbench/orderbench/internal/cluster"
+	"github.com/orderbench/orderbench/internal/props"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/trial"
@@ -61,7 +62,7 @@ func (l *Lab) Load(in scenario.Input, words ...string) (*scenario.Scenario, erro
 func (l *Lab) Cluster(ctx context.Context, s *scenario.Scenario) (*cluster.Cluster, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.pool.Get(ctx, s.Cluster)
+	return l.pool.Get(ctx, s)
 }
 
 // Trial is a finished run.
@@ -109,18 +110,18 @@ func TouchesBrokers(s *scenario.Scenario) bool {
 	})
 }
 
-// RealClient is the workload.command of the example on a real client, which make clients builds
-// under the repository's root.
-func RealClient(root, client string) (string, error) {
+// RealClient is the command of an example on a real client, which make clients builds under the
+// repository's root.
+func RealClient(root, client string, role props.Role) (string, error) {
 	built := filepath.Join(root, "bin", "clients")
 	marker := filepath.Join(built, "python", "installed")
-	command := []string{filepath.Join(built, "python", "bin", "python"), filepath.Join(root, "examples", "librdkafka", "producer.py")}
+	command := []string{filepath.Join(built, "python", "bin", "python"), filepath.Join(root, "examples", "librdkafka", string(role)+".py")}
 	if client == "java" {
-		classes := filepath.Join(built, "java")
-		marker = filepath.Join(classes, "Producer.class")
+		classes, class := filepath.Join(built, "java"), strings.ToUpper(string(role[:1]))+string(role[1:])
+		marker = filepath.Join(classes, class+".class")
 		// Quick to start and light on a machine that the brokers need.
 		command = []string{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp",
-			classes + string(filepath.ListSeparator) + filepath.Join(classes, "*"), "Producer"}
+			classes + string(filepath.ListSeparator) + filepath.Join(classes, "*"), class}
 	}
 	if _, err := os.Stat(marker); err != nil {
 		return "", fmt.Errorf("the %s example is not built; run make clients", client)

@@ -1,41 +1,28 @@
 package produce
 
 import (
-	"bufio"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/orderbench/orderbench/internal/child"
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/history"
 )
 
-// Command is a producer of the user's own. docs/own-producer.md has its contract.
-type Command struct {
-	Args       []string
-	Properties map[string]string
-}
-
-// command feeds records to a process and reads back their outcomes.
+// command feeds records to a producer of the user's own, and reads back their outcomes.
+// docs/own-application.md has the contract.
 type command struct {
 	Config
-	process *exec.Cmd
-	stdin   io.WriteCloser
-	stderr  lastLines
+	process *child.Process
 	line    []byte
-	ready   chan struct{}
-	exited  chan struct{}
-	broken  error // set before exited is closed
 
 	mu      sync.Mutex
 	nextID  uint64
@@ -48,58 +35,28 @@ type sent struct {
 }
 
 // NewCommand starts the user's producer and waits until it says that it is ready.
-func NewCommand(ctx context.Context, c Config, user Command) (Producer, error) {
-	p := &command{Config: c, ready: make(chan struct{}), exited: make(chan struct{}), waiting: map[uint64]sent{}}
-	var properties strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(user.Properties)) {
-		properties.WriteString(name + "=" + user.Properties[name] + "\n")
-	}
-	p.process = exec.Command(user.Args[0], user.Args[1:]...)
-	p.process.Env = append(os.Environ(), "ORDERBENCH_BROKERS="+strings.Join(c.Seeds, ","),
-		"ORDERBENCH_TOPIC="+c.Topic, "ORDERBENCH_PROPERTIES="+properties.String())
-	stdout, sink := io.Pipe()
-	p.process.Stdout, p.process.Stderr, p.process.WaitDelay = sink, &p.stderr, time.Second
+func NewCommand(ctx context.Context, c Config, user child.Command) (Producer, error) {
+	p, ready := &command{Config: c, waiting: map[uint64]sent{}}, make(chan struct{})
+	isReady := sync.OnceFunc(func() { close(ready) })
 	var err error
-	if p.stdin, err = p.process.StdinPipe(); err == nil {
-		err = p.process.Start()
+	if p.process, err = child.Start(user, func(_ *child.Process, verb, rest string) error {
+		if verb == "ready" {
+			isReady()
+		} else if (verb == "acked" || verb == "failed") && !p.outcome(verb == "acked", rest) {
+			return errors.New("is not the first outcome of a record it was given")
+		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("workload.command: %w", err)
-	}
-	go func() { sink.CloseWithError(p.process.Wait()) }()
-	go p.listen(stdout)
-
 	select {
-	case <-p.ready:
+	case <-ready:
 		return p, nil
-	case <-p.exited:
-		return nil, p.failure("ended before it printed \"ready\"")
+	case <-p.process.Ended:
+		return nil, p.process.Failure(`ended before it printed "ready"`)
 	case <-ctx.Done():
 		p.kill()
-		return nil, p.failure("did not print \"ready\"")
-	}
-}
-
-// listen reads outcomes until the process ends. Other lines, such as its logging, are passed over.
-func (p *command) listen(stdout *io.PipeReader) {
-	defer close(p.exited)
-	defer stdout.Close()
-	defer func() { _ = p.process.Process.Kill() }() // if it broke the contract; otherwise it has ended
-	ready := sync.OnceFunc(func() { close(p.ready) })
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, 1<<20)
-	for p.broken == nil && lines.Scan() {
-		switch verb, rest, _ := strings.Cut(strings.TrimSpace(lines.Text()), " "); verb {
-		case "ready":
-			ready()
-		case "acked", "failed":
-			if !p.outcome(verb == "acked", rest) {
-				p.broken = fmt.Errorf("its line %.80q is not the first outcome of a record it was given", lines.Text())
-			}
-		}
-	}
-	if p.broken == nil {
-		p.broken = lines.Err()
+		return nil, p.process.Failure(`did not print "ready"`)
 	}
 }
 
@@ -149,10 +106,10 @@ func (p *command) Send(ctx context.Context, records []history.Record, flags hist
 	}
 	p.mu.Unlock()
 
-	defer context.AfterFunc(ctx, func() { _ = p.stdin.Close() })() // ends a write that is stuck
-	if _, err := p.stdin.Write(p.line); err != nil && ctx.Err() == nil {
+	defer context.AfterFunc(ctx, func() { _ = p.process.In.Close() })() // ends a write that is stuck
+	if _, err := p.process.In.Write(p.line); err != nil && ctx.Err() == nil {
 		p.awaitExit()
-		return p.failure("stopped reading records")
+		return p.process.Failure("stopped reading records")
 	}
 	return ctx.Err()
 }
@@ -160,9 +117,9 @@ func (p *command) Send(ctx context.Context, records []history.Record, flags hist
 func (p *command) Flush(ctx context.Context) error {
 	for {
 		select {
-		case <-p.exited:
+		case <-p.process.Ended:
 			if p.unanswered() > 0 {
-				return p.failure(fmt.Sprintf("ended without the outcome of %d records", p.unanswered()))
+				return p.process.Failure(fmt.Sprintf("ended without the outcome of %d records", p.unanswered()))
 			}
 		default:
 		}
@@ -182,13 +139,13 @@ func (p *command) unanswered() int {
 func (p *command) Refresh(context.Context, int) error { return nil }
 
 func (p *command) Close() error {
-	_ = p.stdin.Close() // it may be closed already
+	_ = p.process.In.Close() // it may be closed already
 	clean := p.awaitExit()
 	for _, id := range slices.Sorted(maps.Keys(p.waiting)) {
 		p.recordUnplaced(history.Unknown, []history.Record{p.waiting[id].Record}, p.waiting[id].flags)
 	}
-	if clean && p.broken != nil {
-		return p.failure("failed")
+	if clean && p.process.Err() != nil {
+		return p.process.Failure("failed")
 	}
 	return nil
 }
@@ -196,7 +153,7 @@ func (p *command) Close() error {
 // awaitExit gives the process a few seconds to end, and reports whether it did so by itself.
 func (p *command) awaitExit() bool {
 	select {
-	case <-p.exited:
+	case <-p.process.Ended:
 		return true
 	case <-time.After(5 * time.Second):
 		p.kill()
@@ -205,37 +162,6 @@ func (p *command) awaitExit() bool {
 }
 
 func (p *command) kill() {
-	_ = p.process.Process.Kill() // it may have ended just now
-	<-p.exited
-}
-
-func (p *command) failure(what string) error {
-	text := "workload.command " + what
-	if p.broken != nil {
-		text += ": " + p.broken.Error()
-	}
-	if said := p.stderr.String(); said != "" {
-		text += "; its last words:\n" + said
-	}
-	return errors.New(text)
-}
-
-// lastLines keeps the end of what is written to it.
-type lastLines struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (l *lastLines) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.text = append(l.text, p...)
-	l.text = l.text[max(0, len(l.text)-1000):]
-	return len(p), nil
-}
-
-func (l *lastLines) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return strings.TrimSpace(string(l.text))
+	p.process.Kill()
+	<-p.process.Ended
 }

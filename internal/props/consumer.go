@@ -2,6 +2,8 @@ package props
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,6 +21,7 @@ type Consumer struct {
 
 	AutoCommit     *bool // nil if the user left it to the application
 	CommitInterval time.Duration
+	CommitsHanded  bool // the timer commits what was handed over, not what the application came back from
 	FromLatest     bool
 	ReadCommitted  bool
 
@@ -32,10 +35,17 @@ type Consumer struct {
 // defaults are orderbench's own: a 6 s session, so that a crash shows within a short run, and
 // reading from the earliest offset.
 func ResolveConsumer(client Client, given map[string]string) (Consumer, Resolved) {
-	r := newReader(client, given)
+	r := newReader(client, ConsumerRole, given)
 	resets := by(r, []string{"earliest", "latest"},
 		[]string{"earliest", "smallest", "beginning", "latest", "largest", "end"}, []string{"earliest", "latest"})
-	reset := r.choice("auto.offset.reset", "earliest", resets...)
+	reset := read(r, "auto.offset.reset", "earliest", func(text string) (string, error) {
+		if text = strings.ToLower(text); slices.Contains(resets, text) {
+			return text, nil
+		} else if text == by(r, "none", "error", "none") || strings.HasPrefix(text, "by_duration:") {
+			return "", fmt.Errorf("%w; use earliest or latest", errUnmodelled)
+		}
+		return "", errors.New("use one of " + strings.Join(resets, ", "))
+	})
 	c := Consumer{
 		Client:     client,
 		ServerSide: r.choice("group.protocol", "classic", "classic", "consumer") == "consumer",
@@ -61,6 +71,7 @@ func ResolveConsumer(client Client, given map[string]string) (Consumer, Resolved
 	if auto := r.choice("enable.auto.commit", "", "true", "false"); auto != "" {
 		c.AutoCommit = new(auto == "true")
 	}
+	c.CommitsHanded = client == Librdkafka && r.boolean("enable.auto.offset.store", true)
 	r.groupProtocol(&c)
 	return c, r.finish()
 }
@@ -103,7 +114,11 @@ func parseAssignors(text string) ([]string, error) {
 		case "cooperativesticky", "cooperative-sticky":
 			assignors = append(assignors, "cooperative-sticky")
 		default:
-			return nil, errors.New("use range, roundrobin, sticky or cooperative-sticky, or the Java class of one")
+			err := errors.New("use range, roundrobin, sticky or cooperative-sticky, or the Java class of one")
+			if strings.Contains(name, ".") { // a class of the user's own
+				err = fmt.Errorf("%w; %w", errUnmodelled, err)
+			}
+			return nil, err
 		}
 	}
 	return assignors, nil

@@ -1,7 +1,9 @@
 package props
 
 import (
+	"cmp"
 	"math"
+	"strings"
 	"time"
 )
 
@@ -43,6 +45,7 @@ type Producer struct {
 
 	Hash       Hash
 	IgnoreKeys bool
+	NeedsKeys  bool          // it would hash a missing key like an empty one, which is not modelled
 	Adaptive   bool          // unkeyed records favour partitions with short queues
 	StickFor   time.Duration // librdkafka moves unkeyed records on by time, the others by bytes
 }
@@ -54,7 +57,7 @@ const maxIdempotentInFlight = 5
 
 // ResolveProducer applies a client's defaults and rules to a user's producer properties.
 func ResolveProducer(client Client, given map[string]string) (Producer, Resolved) {
-	r := newReader(client, given)
+	r := newReader(client, ProducerRole, given)
 	p := Producer{
 		Client:     client,
 		Idempotent: r.boolean("enable.idempotence", by(r, true, false, true)),
@@ -62,7 +65,7 @@ func ResolveProducer(client Client, given map[string]string) (Producer, Resolved
 		InFlight:   r.integer("max.in.flight.requests.per.connection", by(r, 5, 1_000_000, 1), 1),
 		Retries:    r.integer("retries", math.MaxInt32, 0),
 
-		Linger:      r.millis("linger.ms", by(r, 5, 5, 10), 0),
+		Linger:      r.linger(by(r, 5, 5, 10)),
 		BatchBytes:  r.integer("batch.size", by(r, 16384, 1_000_000, 1_000_012), by(r, 0, 1, 512)),
 		Compression: r.choice("compression.type", by(r, "none", "none", "snappy"), "none", "gzip", "snappy", "lz4", "zstd"),
 
@@ -137,12 +140,11 @@ func (r *reader) librdkafkaProducer(p *Producer) {
 	p.StickFor = r.millis("sticky.partitioning.linger.ms", int(min(2*p.Linger.Milliseconds(), 900_000)), 0)
 	p.Adaptive = false
 
-	// The partitioners without _random hash a missing key like an empty one, which is not modelled.
-	partitioner := r.choice("partitioner", "consistent_random", "consistent_random", "murmur2_random", "random")
-	p.Hash, p.IgnoreKeys = CRC32, partitioner == "random"
-	if partitioner == "murmur2_random" {
-		p.Hash = Murmur2
-	}
+	partitioner := r.choice("partitioner", "consistent_random", "consistent_random", "murmur2_random", "fnv1a_random", "random",
+		"consistent", "murmur2", "fnv1a")
+	hash, spreads := strings.CutSuffix(partitioner, "_random")
+	p.Hash, p.IgnoreKeys = cmp.Or(map[string]Hash{"murmur2": Murmur2, "fnv1a": FNV1a}[hash], CRC32), partitioner == "random"
+	p.NeedsKeys = !spreads && !p.IgnoreKeys
 	if p.IgnoreKeys {
 		p.StickFor = 0
 	}

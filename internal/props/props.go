@@ -35,24 +35,26 @@ type Problem struct {
 // Resolved is what a set of properties comes to.
 type Resolved struct {
 	Effective map[string]string // every honoured property, defaults included
-	Notes     []string          // what the client would do silently, and what was not applied
+	Spelled   map[string]string // for each of those that was given, the name that it was given under
+	Harmless  map[string]string // what was given and is not applied, with the reason
+	Notes     []string          // what the client would do silently
 	Problems  []Problem
 }
 
 // reader takes properties out of a user's set, by the rules of one client. What is left when it
 // has finished is either harmless, unsupported or unknown.
 type reader struct {
-	client  Client
-	given   map[string]string
-	spelled map[string]string // for each property read, the alias that the user gave it under
-	known   []string
+	client Client
+	given  map[string]string
+	role   Role
+	known  []string
 	Resolved
 }
 
-func newReader(client Client, given map[string]string) *reader {
+func newReader(client Client, role Role, given map[string]string) *reader {
 	return &reader{
-		client: client, given: maps.Clone(given), spelled: map[string]string{},
-		Resolved: Resolved{Effective: map[string]string{}},
+		client: client, given: maps.Clone(given), role: role,
+		Resolved: Resolved{Effective: map[string]string{}, Spelled: map[string]string{}, Harmless: map[string]string{}},
 	}
 }
 
@@ -67,14 +69,17 @@ func by[T any](r *reader, java, librdkafka, franzGo T) T {
 	return java
 }
 
-func (r *reader) isSet(name string) bool { return r.spelled[name] != "" }
+func (r *reader) isSet(name string) bool { return r.Spelled[name] != "" }
 
 func (r *reader) refuse(name, format string, args ...any) {
 	if r.isSet(name) {
-		name = r.spelled[name]
+		name = r.Spelled[name]
 	}
 	r.Problems = append(r.Problems, Problem{Name: name, Cause: fmt.Sprintf(format, args...)})
 }
+
+// errUnmodelled marks a value that the real client takes.
+var errUnmodelled = errors.New("orderbench does not model it")
 
 // read takes a property, under its name or one of librdkafka's aliases for it.
 func read[T any](r *reader, name, fallback string, parse func(string) (T, error)) T {
@@ -93,11 +98,12 @@ func read[T any](r *reader, name, fallback string, parse func(string) (T, error)
 		if value = strings.TrimSpace(value); r.isSet(name) && value != text {
 			r.refuse(name, "is another name for %s, which is set to a different value", alias)
 		}
-		text, r.spelled[name] = value, alias
+		text, r.Spelled[name] = value, alias
 	}
 	v, err := parse(text)
 	if err != nil {
-		r.refuse(name, "%q: %v", text, err)
+		r.refuse(name, "%.80q: %v", Shown(name, text), err)
+		r.Problems[len(r.Problems)-1].Foreign = errors.Is(err, errUnmodelled)
 		text = fallback
 		v, _ = parse(text)
 	}
@@ -121,6 +127,20 @@ func (r *reader) millis(name string, fallback, least int) time.Duration {
 	return time.Duration(r.integer(name, fallback, least)) * time.Millisecond
 }
 
+// linger is millis, except that librdkafka takes fractions.
+func (r *reader) linger(fallback int) time.Duration {
+	if r.client != Librdkafka {
+		return r.millis("linger.ms", fallback, 0)
+	}
+	return read(r, "linger.ms", strconv.Itoa(fallback), func(text string) (time.Duration, error) {
+		ms, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(ms >= 0 && ms <= 900_000) {
+			return 0, errors.New("use a number from 0 to 900000")
+		}
+		return time.Duration(ms * float64(time.Millisecond)), nil
+	})
+}
+
 func (r *reader) boolean(name string, fallback bool) bool {
 	return r.choice(name, strconv.FormatBool(fallback), "true", "false") == "true"
 }
@@ -137,10 +157,14 @@ func (r *reader) choice(name, fallback string, choices ...string) string {
 // finish accounts for every property that was not read.
 func (r *reader) finish() Resolved {
 	for _, name := range slices.Sorted(maps.Keys(r.given)) {
-		if reason, ok := lookUp(harmless, name); ok {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s is not applied: %s", name, reason))
+		if reason, ok := Harmless(name); ok {
+			r.Harmless[name] = reason
 		} else if reason, ok := lookUp(unsupported, name); ok {
-			r.Problems = append(r.Problems, Problem{Name: name, Cause: "cannot be honoured: " + reason + "; remove it", Foreign: true})
+			r.Problems = append(r.Problems, Problem{Name: name, Cause: "cannot be honoured: " + reason, Foreign: true})
+		} else if IsConnection(name) {
+			continue
+		} else if r.client != FranzGo && Knows(r.client, r.role, name) {
+			r.Harmless[name] = "it is not modelled, and cannot change order or delivery"
 		} else {
 			r.Problems = append(r.Problems, Problem{name, fmt.Sprintf("not a property that orderbench knows for client %s", r.client), r.known, true})
 		}

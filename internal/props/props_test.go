@@ -54,8 +54,8 @@ func TestProducerDefaultsAndConflicts(t *testing.T) {
 }
 
 func TestNoPropertyIsDroppedInSilence(t *testing.T) {
-	_, resolved := ResolveProducer(Java, parse("acks=1 key.serializer=x sasl.jaas.config=hunter2"))
-	if len(resolved.Notes) != 2 || len(resolved.Problems) != 1 || strings.Contains(fmt.Sprint(resolved), "hunter2") {
+	_, resolved := ResolveProducer(Java, parse("acks=1 key.serializer=x partitioner.class=hunter2"))
+	if len(resolved.Notes) != 1 || len(resolved.Harmless) != 1 || len(resolved.Problems) != 1 || strings.Contains(fmt.Sprint(resolved), "hunter2") {
 		t.Errorf("%+v", resolved)
 	}
 }

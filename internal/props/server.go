@@ -28,8 +28,7 @@ func IsBrokerName(name string) bool {
 
 // Reserved reports whether a broker property is one that the launcher must set itself.
 func Reserved(name string) bool {
-	_, ok := lookUp([]group{{patterns: "node.id broker.id process.roles log.dir log.dirs metadata.log.dir listeners " +
-		"advertised.listeners listener.security.protocol.map inter.broker.listener.name security.inter.broker.protocol " +
-		"controller.listener.names controller.quorum.voters controller.quorum.bootstrap.servers"}}, name)
-	return ok
+	return matches("node.id broker.id process.roles log.dir log.dirs metadata.log.dir listeners "+
+		"advertised.listeners listener.security.protocol.map inter.broker.listener.name security.inter.broker.protocol "+
+		"controller.listener.names controller.quorum.voters controller.quorum.bootstrap.servers", name)
 }

@@ -35,7 +35,7 @@ func (f *feeder) feed(ctx context.Context, start history.Micros) error {
 			deadline += history.ToMicros(min(f.Duration, catchUp))
 		}
 	}
-	spacing := 1 / f.stream.Share // its records are this far apart among all producers'
+	spacing := float64(f.Shard.Parts()) / f.stream.Share // its records are this far apart among all producers'
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 
@@ -78,7 +78,7 @@ func (f *feeder) feed(ctx context.Context, start history.Micros) error {
 		}
 	}
 	if f.Planned() == 0 {
-		f.breakPremise("the load stopped early, having filled the %s", f.cluster.Room.Of)
+		f.breakPremise("the load stopped early, having filled the %s", logRoom(f.Scenario, f.cluster.Room).Of)
 	}
 	return nil
 }

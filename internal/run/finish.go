@@ -87,6 +87,8 @@ func (r *run) awaitCaughtUp(ctx context.Context) error {
 			for p, end := range s.End {
 				if behind += max(end-s.Committed[p], 0); s.Committed[p] > end {
 					quiet = 10 * time.Second // the log was truncated, and the consumer may have yet to notice
+				} else if r.App.Command != nil && s.Handled[p] < end {
+					quiet = max(quiet, 3*time.Second) // it may have committed records that it has yet to report
 				}
 			}
 			if r.replaying.Load() {

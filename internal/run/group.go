@@ -52,7 +52,16 @@ func (g *group) all() []*pod {
 // awaitOwners waits until every consumer has joined, every partition has one owner, and the
 // assignment has stopped changing.
 func (g *group) awaitOwners(ctx context.Context) error {
+	hurried := time.Now()
 	return client.Until(ctx, func(context.Context) error {
+		// The first to join would hear of the others only at their next heartbeat.
+		if pods := g.all(); !g.Consumer.Typed.ServerSide && time.Since(hurried) > 300*time.Millisecond &&
+			slices.ContainsFunc(pods, func(p *pod) bool { return !p.Joined() }) {
+			for _, p := range pods {
+				p.current().rejoin()
+			}
+			hurried = time.Now()
+		}
 		leases := g.app.Leases()
 		owned, held, newest := map[int32]bool{}, map[string]int{}, history.Micros(0)
 		for _, l := range leases {
@@ -79,10 +88,8 @@ func (g *group) awaitOwners(ctx context.Context) error {
 // problem is some consumer's last error, for when the group is not doing its work.
 func (g *group) problem() error {
 	for _, p := range g.all() {
-		for _, m := range p.current().members {
-			if err := m.Problem(); err != nil {
-				return fmt.Errorf("the last error of %s: %w", m.Name, err)
-			}
+		if err := p.current().problem(); err != nil {
+			return err
 		}
 	}
 	return nil

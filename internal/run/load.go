@@ -25,6 +25,7 @@ type load struct {
 	feeders   []*feeder
 	producers []produce.Producer
 	networks  []*wire.Network
+	relays    []*wire.Relay
 
 	held                  sync.RWMutex // feeders share it; whoever holds it alone has stopped them
 	start                 atomic.Int64 // history.Micros; 0 until the load begins
@@ -39,6 +40,9 @@ func newLoad(ctx context.Context, r *run) (*load, error) {
 		for _, p := range l.producers {
 			err = errors.Join(err, p.Close())
 		}
+		for _, relay := range l.relays {
+			relay.Close()
+		}
 		return err
 	})
 	l.config = produce.Config{
@@ -49,13 +53,13 @@ func newLoad(ctx context.Context, r *run) (*load, error) {
 	if err != nil {
 		return l, err
 	}
-	total := r.Planned()
+	total := r.Shard.Of(r.Planned())
 	if total == 0 {
 		total = room
 	}
 
 	given, share := int64(0), 0.0
-	for _, stream := range workloads.NewStreams(r.Seed, w.Entities, w.Producers, w.Weights()) {
+	for _, stream := range workloads.Shard(r.Shard.Index, r.Shard.Parts(), r.Seed, w.Entities, w.Producers, w.Weights()) {
 		share += stream.Share
 		f := &feeder{load: l, stream: stream, quota: min(int64(math.Round(share*float64(total))), total) - given}
 		given += f.quota
@@ -71,12 +75,15 @@ func newLoad(ctx context.Context, r *run) (*load, error) {
 }
 
 func (l *load) newProducer(ctx context.Context, hash props.Hash) (p produce.Producer, err error) {
-	network, index := new(wire.Network), len(l.producers)
+	network, index := l.target.Network(), len(l.producers)
 	c := l.config
 	c.Dial, c.Seed, c.Props.Hash = network.Dial, l.Seed+uint64(index), hash
 	switch w := l.Workload; {
 	case w.Command != nil:
-		p, err = produce.NewCommand(ctx, c, produce.Command{Args: w.Command, Properties: props.ForCommand(l.Producer.Given)})
+		user, relay, failed := l.command(props.ProducerRole, network)
+		if l.relays, err = append(l.relays, relay), failed; err == nil {
+			p, err = produce.NewCommand(ctx, c, user)
+		}
 	case l.Client == props.FranzGo:
 		p, err = produce.NewFranz(ctx, c, produce.Transactions{
 			ID: fmt.Sprintf("%s-%d", l.target.Topic, index), Records: w.Transaction.Records, Abort: w.Transaction.Abort,

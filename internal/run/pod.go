@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/orderbench/orderbench/internal/app"
-	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/wire"
 )
 
@@ -21,15 +21,16 @@ type pod struct {
 
 	mu      sync.Mutex
 	process *process
+	exits   atomic.Int32 // of the user's program, that the harness did not cause
 }
 
 // process is one life of a pod.
 type process struct {
 	network *wire.Network
-	members []*client.Member
-	crash   context.CancelCauseFunc
-	leave   context.CancelFunc
-	done    chan struct{}
+	consumers
+	crash context.CancelCauseFunc
+	leave context.CancelFunc
+	done  chan struct{}
 }
 
 func (p *process) ended() bool {
@@ -66,18 +67,15 @@ func (p *pod) Start() {
 	g := p.group
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	before, next := p.process, &process{network: new(wire.Network), done: make(chan struct{})}
+	before, next := p.process, &process{network: g.target.Network(), done: make(chan struct{})}
 	if before != nil {
 		before.leave()
 	}
 	alive, crash := context.WithCancelCause(g.life)
 	leave, goodbye := context.WithCancel(alive)
 	next.crash, next.leave, p.process = crash, goodbye, next
-	for i, c := range p.consumers {
-		next.members = append(next.members, &client.Member{
-			Target: g.target, Name: p.names[i], Config: g.Consumer.Typed, Commit: g.App.Commit,
-			Pooled: g.App.Workers > 1, Dial: next.network.Dial, App: c,
-		})
+	if next.consumers = newMembers(p, next.network); g.App.Command != nil {
+		next.consumers = &program{pod: p, network: next.network}
 	}
 	go func() {
 		defer close(next.done)
@@ -87,15 +85,9 @@ func (p *pod) Start() {
 			<-before.done
 			stop()
 		}
-		var wg sync.WaitGroup
-		for _, m := range next.members {
-			wg.Go(func() {
-				if err := m.Run(alive, leave); err != nil {
-					g.abort(fmt.Errorf("starting %s: %w", m.Name, err))
-				}
-			})
+		if err := next.run(alive, leave); err != nil {
+			g.abort(fmt.Errorf("%s: %w", p.name, err))
 		}
-		wg.Wait()
 	}()
 }
 
@@ -118,11 +110,9 @@ func (p *pod) Crash() {
 	<-process.done
 }
 
-func (p *pod) Freeze() (thaw func()) { return p.current().network.Freeze() }
+func (p *pod) Freeze() (thaw func()) { return p.current().freeze() }
 
-func (p *pod) Joined() bool {
-	return !slices.ContainsFunc(p.current().members, func(m *client.Member) bool { return !m.Joined() })
-}
+func (p *pod) Joined() bool { return p.current().joined() }
 
 func (p *pod) Owned() (partitions []int32) {
 	for _, l := range p.group.app.Leases() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -84,7 +85,7 @@ type run struct {
 func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o Options) error {
 	r := &run{Scenario: s, Options: o, cluster: c, clock: history.Clock{Origin: time.Now()}}
 	id := rand.Uint32()
-	r.target = client.Target{Seeds: c.Seeds, Topic: fmt.Sprintf("orderbench-%08x", id), Run: id}
+	r.target = client.Target{Seeds: c.Seeds, Topic: fmt.Sprintf("orderbench-%08x", id), Run: id, Access: s.Access}
 	r.content = &workloads.Content{Seed: s.Seed, Key: s.Workload.Key, Names: s.Workload.Sample.Keys, Compressible: s.Workload.Compressible}
 	r.partitions.Store(int32(s.Topic.Partitions))
 	var err error
@@ -97,7 +98,9 @@ func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o Option
 
 	if err = r.setUp(running); err != nil && ctx.Err() != nil {
 		err = ErrInterrupted
-	} else if err == nil {
+	} else if err != nil {
+		err = cmp.Or(context.Cause(running), err)
+	} else {
 		r.phases(running)
 		if ctx.Err() != nil {
 			r.breakPremise("the run was interrupted")
@@ -145,13 +148,7 @@ func (r *run) tearDown(failure error) error {
 		r.deadLetters.Close()
 	}
 	if r.admin != nil {
-		if !r.Keep && len(r.topics) > 0 {
-			ctx, cancel := context.WithTimeout(context.Background(), teardownTimeout)
-			if err := r.admin.Delete(ctx, r.topics...); err != nil {
-				r.Observer.Event("the run's topic could not be deleted: " + err.Error())
-			}
-			cancel()
-		}
+		r.deleteTopics()
 		r.admin.Close()
 	}
 	if failure != nil {
@@ -162,6 +159,15 @@ func (r *run) tearDown(failure error) error {
 		return fmt.Errorf("writing the history: %w", err)
 	}
 	return failure
+}
+
+// note tells the user of something, now and in the report.
+func (r *run) note(text string) {
+	first, _, _ := strings.Cut(text, ";")
+	r.Observer.Event(first)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ending.Notes = append(r.ending.Notes, text)
 }
 
 func (r *run) breakPremise(format string, args ...any) {

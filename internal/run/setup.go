@@ -21,9 +21,15 @@ func (r *run) header() history.Header {
 		Run: r.target.Run, Version: r.Version, Started: r.clock.Origin.UTC(), Name: r.Name, Seed: r.Seed,
 		Topic: r.target.Topic, Cluster: r.cluster.Cluster,
 		Producer: history.Producer{Client: string(r.Client), Idempotent: r.Producer.Typed.Idempotent},
-		Entities: w.Entities, Partitions: r.Topic.Partitions, Planned: r.Planned(), Size: w.Size,
+		Entities: w.Entities, Partitions: r.Topic.Partitions, Planned: r.Shard.Of(r.Planned()), Size: w.Size,
 		Key: string(w.Key), UnstableKey: !r.content.StableKeys(),
 		Ledger: r.App.Sink == "ledger", Expect: r.Expect, Settings: r.Values(), Notes: r.Notes,
+	}
+	if r.Shard.Count > 0 {
+		h.Shard = (*history.Shard)(&r.Shard)
+	}
+	if r.App.Command != nil {
+		h.Consumer = filepath.Base(r.App.Command[0])
 	}
 	if w.Sample.Show {
 		for _, key := range w.Sample.Keys[:min(len(w.Sample.Keys), shownKeys)] {
@@ -33,9 +39,9 @@ func (r *run) header() history.Header {
 	switch pace := r.Pace(); {
 	case pace == nil:
 	case w.Rate.Shape == "":
-		h.Rate = w.Rate.Levels[0]
+		h.Rate = w.Rate.Levels[0] / float64(r.Shard.Parts())
 	default:
-		h.Rate = float64(h.Planned-pace.Count(r.Warmup)) / (r.Duration - r.Warmup).Seconds()
+		h.Rate = float64(r.Shard.Of(r.Planned()-pace.Count(r.Warmup))) / (r.Duration - r.Warmup).Seconds()
 	}
 	switch {
 	case w.Command != nil:
@@ -63,7 +69,7 @@ func (r *run) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	if r.UsesDeadLetters() {
-		if err := r.createTopic(ctx, r.target.DeadLetterTopic(), 1, nil); err != nil {
+		if err := r.createTopic(ctx, r.target.DeadLetterTopic(), 1, r.lifetime()); err != nil {
 			return err
 		}
 		if r.deadLetters, err = client.OpenDeadLetters(r.target, r.Producer.Typed.Hash); err != nil {
@@ -94,14 +100,6 @@ func (r *run) setUp(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-func (r *run) createTopic(ctx context.Context, name string, partitions int, config map[string]string) error {
-	err := r.admin.CreateTopic(ctx, name, partitions, r.Topic.Replication, config)
-	if err == nil {
-		r.topics = append(r.topics, name)
-	}
-	return err
 }
 
 func (r *run) awaitHealthy(ctx context.Context) error {

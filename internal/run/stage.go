@@ -54,9 +54,7 @@ func (s scenery) Grow(ctx context.Context, total int) error {
 		err = errors.Join(err, p.Refresh(ctx, total))
 	}
 	for _, p := range s.r.group.all() {
-		for _, m := range p.current().members {
-			m.Refresh()
-		}
+		p.current().refresh()
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/orderbench/orderbench/chaos"
+	"github.com/orderbench/orderbench/internal/spelling"
 )
 
 // names are the path of every key and section.
@@ -66,7 +67,7 @@ func (l *loader) checkName(a assignment) bool {
 }
 
 func (l *loader) suggestKey(path string) string {
-	if hint := didYouMean(path, l.names()); hint != "" {
+	if hint := spelling.DidYouMean(path, l.names()); hint != "" {
 		return hint
 	}
 	// The section may be what is misspelt.
@@ -77,7 +78,7 @@ func (l *loader) suggestKey(path string) string {
 	}
 	top, _, _ := strings.Cut(path, ".")
 	if !slices.Contains(tops, top) {
-		if hint := didYouMean(top, tops); hint != "" {
+		if hint := spelling.DidYouMean(top, tops); hint != "" {
 			return hint
 		}
 		return "; the top-level keys are " + strings.Join(slices.Compact(slices.Sorted(slices.Values(tops))), ", ")
@@ -121,7 +122,7 @@ func (l *loader) apply(path string, k key) {
 	if a, ok := l.set[path]; ok {
 		if err := k.set(a.value); err != nil {
 			l.spoilt[path] = true
-			if path == "workload.command" { // it may hold a secret
+			if isCommand(path) { // it may hold a secret
 				l.refuse(path, "%v", err)
 			} else {
 				l.refuse(path, "\"%s\": %v", printable(a.value), err)
@@ -148,7 +149,7 @@ func (l *loader) buildFault(prefix string, given []string) {
 	}
 	do := strings.ToLower(strings.TrimSpace(l.set[prefix+"do"].value))
 	kind, known := chaos.KindOf(do)
-	switch hint := didYouMean(do, names); {
+	switch hint := spelling.DidYouMean(do, names); {
 	case do == "":
 		l.refuse(here, "this fault needs do: one of %s", oneOf(names))
 	case !known && hint != "":
@@ -170,7 +171,7 @@ func (l *loader) buildFault(prefix string, given []string) {
 	}
 	for _, name := range given {
 		if !slices.Contains(takes, name) {
-			l.refuse(prefix+name, "not a key of this fault, which takes %s%s", strings.Join(takes, ", "), didYouMean(name, takes))
+			l.refuse(prefix+name, "not a key of this fault, which takes %s%s", strings.Join(takes, ", "), spelling.DidYouMean(name, takes))
 		}
 	}
 	if known {

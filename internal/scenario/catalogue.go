@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+
+	"github.com/orderbench/orderbench/internal/spelling"
 )
 
 //go:embed catalogue/*.yaml
@@ -23,7 +25,7 @@ func Catalogue() (names []string) {
 func Entry(name string) ([]byte, error) {
 	text, err := catalogue.ReadFile("catalogue/" + name + ".yaml")
 	if err != nil {
-		return nil, errors.New("not an entry of orderbench scenarios" + didYouMean(name, Catalogue()))
+		return nil, errors.New("not an entry of orderbench scenarios" + spelling.DidYouMean(name, Catalogue()))
 	}
 	return text, nil
 }

@@ -1,16 +1,21 @@
 package scenario
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/orderbench/orderbench/chaos"
 	"github.com/orderbench/orderbench/internal/history"
+	"github.com/orderbench/orderbench/internal/spelling"
 )
 
 // cannot says why this scenario cannot suffer a kind of fault, or "" if it can.
 func (l *loader) cannot(k chaos.Kind) string {
 	switch do := k.Default.Do; {
+	case l.Input.External && k.NeedsContainers():
+		return "acts on brokers, and orderbench never touches those of an external cluster"
 	case l.Embedded && k.NeedsContainers():
 		return "needs real brokers with replicas, and the embedded cluster has none; use --cluster containers"
 	case do == "kill-controller" && l.Cluster.Brokers == 1 && l.Cluster.Controllers == 1:
@@ -21,8 +26,6 @@ func (l *loader) cannot(k chaos.Kind) string {
 		return "needs dead letters; set app.failure.rate and app.failure.then: dead-letter"
 	case (do == "drop-replies" || do == "refuse-produce") && l.Producer.Typed.Acks == 0:
 		return "needs replies, and acks=0 gets none"
-	case k.Default.Target == chaos.Producers && l.Workload.Command != nil:
-		return "acts inside the built-in producer's connections, so it cannot reach workload.command"
 	}
 	return ""
 }
@@ -48,6 +51,8 @@ func (l *loader) validateFaults() {
 		l.validateTarget(prefix, kind, f)
 
 		switch f.Do {
+		case "freeze-consumer":
+			l.outlastSession(prefix, &l.Scenario.Faults[i])
 		case "slow-broker":
 			if f.CPU < 0.01 {
 				l.refuse(prefix+"cpu", "use 1%% or more; pause-broker stops a broker outright")
@@ -66,8 +71,21 @@ func (l *loader) validateFaults() {
 			}
 		}
 	}
+	l.lastPartitions = partitions
 	if l.Chaos {
 		l.drawFaults()
+	}
+}
+
+// outlastSession makes a freeze of no stated length long enough for the group to move on.
+func (l *loader) outlastSession(prefix string, f *chaos.Fault) {
+	session := l.Consumer.Typed.Session
+	if !l.isSet(prefix+"for") && f.Every == 0 {
+		f.For = max(f.For, session+6*time.Second)
+	}
+	if length := l.Length(); f.For <= session || (length > f.At && length-f.At <= session) {
+		l.Notes = append(l.Notes, fmt.Sprintf("the freeze at %v ends within the session of %v, so the group does not replace the member; "+
+			"lengthen it and the load to test that", f.At, session))
 	}
 }
 
@@ -81,22 +99,19 @@ func (l *loader) validateTarget(prefix string, kind chaos.Kind, f chaos.Fault) {
 	switch {
 	case f.Target == chaos.Follower && l.Topic.Replication == 1 && kind.Scope == chaos.OnBroker:
 		l.refuse(prefix+"target", "with one replica there is no follower")
-	case kind.Scope == chaos.OnConnection && f.Target != chaos.Consumers && l.Workload.Command != nil && l.cannot(kind) == "":
-		l.refuse(prefix+"target "+prefix+"do", "%s cannot reach the connections of workload.command; use target: consumers", f.Do)
 	case slices.Contains(names, f.Target), err == nil && n >= 1 && n <= most && strconv.Itoa(n) == f.Target:
 	default:
 		choices := names
 		if most > 0 {
 			choices = append(choices, "a number from 1 to "+strconv.Itoa(most))
 		}
-		l.conflict(prefix+"target cluster.brokers app.members", "\"%s\": use %s%s", printable(f.Target), oneOf(choices), didYouMean(f.Target, names))
+		l.conflict(prefix+"target cluster.brokers app.members", "\"%s\": use %s%s", printable(f.Target), oneOf(choices), spelling.DidYouMean(f.Target, names))
 	}
 }
 
 func (l *loader) drawFaults() {
 	drawn := chaos.Draw(l.Seed, l.Length(), func(k chaos.Kind) bool {
-		return l.cannot(k) == "" && (k.Scope != chaos.OnConnection || l.Workload.Command == nil) &&
-			(!k.NeedsContainers() || l.Topic.Replication > 1)
+		return l.cannot(k) == "" && (!k.NeedsContainers() || l.Topic.Replication > 1)
 	})
 	if len(drawn) == 0 {
 		l.problems = append(l.problems, Problem{Origin: Origin{Source: "--chaos"}, Cause: "needs a load of a known length, 12s or more"})

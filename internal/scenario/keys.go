@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -52,6 +53,7 @@ func (s *Scenario) keys() []key {
 	transactions := func() bool { return w.Transaction.Records > 0 }
 	failures := func() bool { return a.FailRate > 0 }
 	dependency := func() bool { return a.Dependency.Time > 0 }
+	external := func() bool { return s.External }
 	return []key{
 		text("name", &s.Name),
 		text("about", &s.About),
@@ -74,21 +76,22 @@ func (s *Scenario) keys() []key {
 		choice("workload.keys.input", &w.Sample.Form, keys.Auto, keys.Lines, keys.Counts, keys.CSV, keys.JSONL).when(sampled),
 		boolean("workload.keys.show", &w.Sample.Show).when(sampled),
 		choice("workload.key", &w.Key, workloads.KeyEntity, workloads.KeyNone, workloads.KeyRandom, workloads.KeyEventType),
-		field("workload.size", &w.Size, parseSize, strconv.Itoa),
+		field("workload.size", &w.Size, sizeBetween(history.StampSize, maxSize), strconv.Itoa),
 		percent("workload.compressible", &w.Compressible),
 		integer("workload.producers", &w.Producers, 1, 256),
-		field("workload.command", &w.Command, parseCommand, func(v []string) string { return shellquote.Join(v...) }),
+		command("workload.command", &w.Command),
 		duration("workload.handover.at", &w.Handover.At, time.Millisecond).when(handover),
 		choice("workload.handover.partitioner", &w.Handover.Partitioner, props.Murmur2, props.CRC32, props.FNV1a).when(handover),
 		percent("workload.handover.share", &w.Handover.Share).when(handover),
 		integer("workload.transaction.records", &w.Transaction.Records, 1, 1_000_000).when(transactions),
 		percent("workload.transaction.abort", &w.Transaction.Abort).when(transactions),
+		command("app.command", &a.Command),
 		integer("app.members", &a.Members, 1, 256),
 		integer("app.concurrency", &a.Concurrency, 1, 64),
 		field("app.handler", &a.Handler, app.ParseDelay, app.Delay.String),
 		integer("app.workers", &a.Workers, 1, 1024),
 		choice("app.dispatch", &a.Dispatch, app.ByPartition, app.ByKey, app.ToAny),
-		choice("app.commit", &a.Commit, client.CommitAfter, client.CommitBefore, client.CommitAuto),
+		choice("app.commit", &a.Commit, client.CommitAfter, client.CommitEach, client.CommitBefore, client.CommitAuto),
 		choice("app.guard", &a.Guard, app.NoGuard, app.Dedupe, app.Version),
 		choice("app.sink", &a.Sink, "state", "ledger"),
 		percent("app.failure.rate", &a.FailRate).when(failures),
@@ -98,6 +101,9 @@ func (s *Scenario) keys() []key {
 		integer("app.dependency.capacity", &a.Dependency.Capacity, 1, 1_000_000).when(dependency),
 		integer("app.dependency.limit", &a.Dependency.Limit, 0, 1_000_000).when(dependency),
 		duration("app.liveness", &a.Liveness, 0).when(func() bool { return a.Liveness > 0 }),
+		rate("limits.rate", &s.Limits.Rate).when(external),
+		field("limits.bytes", &s.Limits.Bytes, sizeBetween(1, 1<<50), strconv.Itoa).when(external),
+		integer("limits.partitions", &s.Limits.Partitions, 1, history.MaxPartitions).when(external),
 		text("shows.finding", &s.Shows.Finding),
 		text("shows.cause", &s.Shows.Cause),
 	}
@@ -130,6 +136,14 @@ func faultKeys(f *chaos.Fault) []key {
 		rate("rate", &f.Rate),
 		boolean("keys", &f.Keys),
 	}
+}
+
+func isCommand(path string) bool {
+	return strings.HasSuffix(path, "workload.command") || strings.HasSuffix(path, "app.command")
+}
+
+func command(path string, to *[]string) key {
+	return field(path, to, parseCommand, func(v []string) string { return shellquote.Join(v...) })
 }
 
 func parseCommand(text string) ([]string, error) {

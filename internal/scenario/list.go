@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/orderbench/orderbench/internal/spelling"
 )
 
 const maxListed = 1000
@@ -87,5 +89,5 @@ func (l *Listed) set(name string, a assignment) (cause string) {
 			return ""
 		}
 	}
-	return "not a key of an entry, which takes " + strings.Join(names, ", ") + didYouMean(name, names)
+	return "not a key of an entry, which takes " + strings.Join(names, ", ") + spelling.DidYouMean(name, names)
 }

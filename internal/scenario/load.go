@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/orderbench/orderbench/internal/config"
+	"github.com/orderbench/orderbench/internal/props"
 )
 
 // Input is all that a user said about a scenario.
@@ -20,7 +23,11 @@ type Input struct {
 	Sets     []Override // applied in order, after the fix
 	Faults   []string   // as in kill-broker@10s,for=8s
 	Chaos    bool       // add a random schedule of faults
-	Embedded bool       // it will run on the embedded cluster
+	Configs  []string   // client configuration, laid over the source and under its fix
+	Profiles []string   // of Spring Boot
+	Shard    Shard
+	Embedded bool // it will run on the embedded cluster
+	External bool // it will run on an external one
 }
 
 // Override sets one key from the command line.
@@ -36,10 +43,13 @@ type loader struct {
 	*Scenario
 	set      map[string]assignment
 	problems Problems
+	imported *config.Import
+	late     bool // the layers that are still to come go over imported ones
 
-	known      []string        // every key and section
-	spoilt     map[string]bool // keys whose value was refused, and so must not be reasoned from
-	faultPaths []string        // for each fault, the prefix of its keys
+	known          []string        // every key and section
+	spoilt         map[string]bool // keys whose value was refused, and so must not be reasoned from
+	faultPaths     []string        // for each fault, the prefix of its keys
+	lastPartitions int             // once every fault has added its own
 }
 
 func newLoader(in Input) *loader {
@@ -64,7 +74,15 @@ func Expectations(sets []Override) (map[string]string, error) {
 
 // Load builds a scenario. If anything is wrong with it, the error is Problems and holds all of it.
 func Load(in Input) (*Scenario, error) {
+	switch info, err := os.Stat(in.Source); {
+	case in.BuiltIn || in.Source == "":
+	case err != nil || info.IsDir():
+		in.BuiltIn = slices.Contains(Catalogue(), in.Source)
+	case config.Is(in.Source):
+		in.Source, in.Configs = "", append(slices.Clone(in.Configs), in.Source)
+	}
 	l := newLoader(in)
+	var fix []assignment
 	if in.Source != "" {
 		read := Read
 		if in.BuiltIn {
@@ -75,10 +93,13 @@ func Load(in Input) (*Scenario, error) {
 			return nil, Problems{{Origin: Origin{Source: in.Source}, Cause: err.Error()}}
 		}
 		l.Name = strings.TrimSuffix(filepath.Base(in.Source), filepath.Ext(in.Source))
-		l.file(data)
+		fix = l.file(data)
 	} else if in.Fixed {
 		l.problems = append(l.problems, Problem{Origin: Origin{Source: "--fixed"}, Cause: "name a scenario that has a fix; orderbench scenarios lists them"})
 	}
+	l.importConfigs()
+	l.late = true
+	l.layer(fix)
 	for _, o := range in.Sets {
 		l.override(o)
 	}
@@ -86,6 +107,7 @@ func Load(in Input) (*Scenario, error) {
 		l.faultFlag(f)
 	}
 
+	l.finishImport()
 	l.build()
 	l.validate()
 	if len(l.problems) == 0 {
@@ -123,7 +145,8 @@ func Read(source string) ([]byte, error) {
 	return data, err
 }
 
-func (l *loader) file(data []byte) {
+// file applies a scenario file, and returns its fix if that is to be applied.
+func (l *loader) file(data []byte) []assignment {
 	all, problems := flatten(l.Source, "", data)
 	l.problems = append(l.problems, problems...)
 	var base, fix []assignment
@@ -144,8 +167,9 @@ func (l *loader) file(data []byte) {
 	case len(fix) == 0 && len(problems) == 0:
 		l.problems = append(l.problems, Problem{Origin: Origin{Source: l.Source}, Key: "fix", Cause: "--fixed was given, but this scenario has no fix"})
 	default:
-		l.layer(append(fix, assignment{path: "shows", unset: true}, assignment{path: "about", unset: true}))
+		return append(fix, assignment{path: "shows", unset: true}, assignment{path: "about", unset: true})
 	}
+	return nil
 }
 
 func (l *loader) override(o Override) {
@@ -161,7 +185,7 @@ func (l *loader) override(o Override) {
 		l.layer(all)
 		return
 	}
-	if n := len(o.Value); n >= 2 && o.Value[0] == o.Value[n-1] && (o.Value[0] == '"' || o.Value[0] == '\'') && o.Key != "workload.command" {
+	if n := len(o.Value); n >= 2 && o.Value[0] == o.Value[n-1] && (o.Value[0] == '"' || o.Value[0] == '\'') && !isCommand(o.Key) {
 		o.Value = o.Value[1 : n-1]
 	}
 	l.layer([]assignment{{Origin: Origin{Source: o.Flag}, path: o.Key, value: o.Value, unset: o.Value == "" || o.Value == "null"}})
@@ -195,6 +219,12 @@ func (l *loader) layer(all []assignment) {
 				delete(l.set, other)
 			}
 		}
+		section, name, _ := strings.Cut(a.path, ".")
+		for _, other := range props.OtherNames(name) {
+			if a.imported || l.set[section+"."+other].imported {
+				delete(l.set, section+"."+other)
+			}
+		}
 	}
 	for _, a := range all {
 		switch {
@@ -204,6 +234,7 @@ func (l *loader) layer(all []assignment) {
 				return path == a.path || (strings.HasPrefix(path, a.path+".") && l.isGroup(a.path))
 			})
 		default:
+			a.late = l.late
 			l.set[a.path] = a
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Origin is where a value was written: a place in a file, or a flag.
@@ -18,6 +16,9 @@ type Origin struct {
 func (o Origin) String() string {
 	if o.Line == 0 {
 		return o.Source
+	}
+	if o.Column == 0 {
+		return fmt.Sprintf("%s:%d", o.Source, o.Line)
 	}
 	return fmt.Sprintf("%s:%d:%d", o.Source, o.Line, o.Column)
 }
@@ -63,35 +64,6 @@ func (ps Problems) Error() string {
 func printable(text string) string {
 	quoted := fmt.Sprintf("%+.120q", text)
 	return quoted[1 : len(quoted)-1]
-}
-
-// didYouMean suggests the known name that is closest to a wrong one, if any is close. A name that is
-// right but in the wrong section counts as close.
-func didYouMean(wrong string, known []string) string {
-	if len(wrong) > 200 {
-		return ""
-	}
-	wrong = strings.ToLower(wrong)
-	leaf := func(path string) string { return path[strings.LastIndex(path, ".")+1:] }
-	best, least := "", min(max(2, len(leaf(wrong))/3), len(wrong)/2)+1
-	for _, name := range known {
-		d := levenshtein.ComputeDistance(wrong, name)
-		switch {
-		case strings.NewReplacer("_", ".", "-", ".").Replace(wrong) == name:
-			d = 0
-		case strings.HasSuffix(name, "."+wrong), strings.Count(name, ".") <= 1 && leaf(name) == leaf(wrong):
-			d = min(d, 1)
-		case strings.HasPrefix(name, wrong+"."):
-			d = min(d, 2)
-		}
-		if d < least {
-			best, least = name, d
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
 }
 
 func oneOf(names []string) string {

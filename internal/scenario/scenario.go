@@ -10,6 +10,7 @@ import (
 	"github.com/orderbench/orderbench/internal/app"
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/props"
+	"github.com/orderbench/orderbench/internal/secure"
 	"github.com/orderbench/orderbench/workloads"
 	"github.com/orderbench/orderbench/workloads/keys"
 )
@@ -33,10 +34,16 @@ type Scenario struct {
 	Faults   []chaos.Fault
 	Expect   map[string]string // defaults included
 	Shows    Shows
+	Shard    Shard
+
+	External bool // it runs on brokers that are not orderbench's own
+	Limits   Limits
+	Access   secure.Access
 
 	Notes []string // what a user should know about how the scenario was understood
 
-	setExpect map[string]string // the expectations that were written down
+	setExpect  map[string]string // the expectations that were written down
+	connection map[string]string // the properties that Access came from
 }
 
 // Cluster is the brokers of a run.
@@ -49,6 +56,8 @@ type Cluster struct {
 type Topic struct {
 	Partitions, Replication int
 	Config                  map[string]string
+
+	chosen bool // the replication was written down
 }
 
 // Workload is the load.
@@ -89,6 +98,7 @@ type Properties[T props.Producer | props.Consumer] struct {
 
 // App is the modelled application.
 type App struct {
+	Command              []string
 	Members, Concurrency int
 	Commit               client.Commit
 	Sink                 string
@@ -115,6 +125,7 @@ func defaults() *Scenario {
 			Guard: app.NoGuard, OnFailure: app.Retry, Backoff: 100 * time.Millisecond,
 			Dependency: app.Dependency{Capacity: 4},
 		}},
+		Limits:    Limits{Rate: 10_000, Bytes: 1 << 30, Partitions: 100},
 		setExpect: map[string]string{},
 	}
 }

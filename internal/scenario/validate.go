@@ -1,8 +1,8 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,18 +13,23 @@ import (
 	"github.com/orderbench/orderbench/internal/client"
 	"github.com/orderbench/orderbench/internal/expect"
 	"github.com/orderbench/orderbench/internal/props"
+	"github.com/orderbench/orderbench/internal/spelling"
+	"github.com/orderbench/orderbench/workloads"
 )
 
 // validate fills in the defaults that depend on other keys, and finds what cannot go together.
 func (l *loader) validate() {
 	l.loadSample()
 	l.validateLoad()
+	l.validateCommands()
 	l.validateCluster()
 	l.validateProducer()
 	l.validateApp()
 	l.validateFaults()
 	l.validateWarmup()
 	l.validateExpect()
+	l.validateExternal()
+	l.validateShard()
 }
 
 func (l *loader) validateLoad() {
@@ -68,14 +73,6 @@ func (l *loader) validateLoad() {
 	if w.Transaction.Records > 0 && l.Client != props.FranzGo {
 		l.conflict("workload.transaction.records client", "transactions run on franz-go's producer; set client: franz-go")
 	}
-	if w.Command != nil {
-		if _, err := exec.LookPath(w.Command[0]); err != nil {
-			l.refuse("workload.command", "the program %s cannot be run: it is missing or not executable", printable(w.Command[0]))
-		}
-		if w.Handover.At > 0 || w.Transaction.Records > 0 {
-			l.refuse("workload.command", "cannot go with workload.handover or workload.transaction, which need a built-in producer")
-		}
-	}
 }
 
 var propertyName = regexp.MustCompile(`^[a-z0-9]+([._-][a-z0-9]+)*$`)
@@ -88,18 +85,23 @@ func (l *loader) topicSetting(topicName, brokerName string) (value, path string)
 	return l.Cluster.Config[brokerName], "cluster.config." + brokerName
 }
 
+const minISR = "min.insync.replicas"
+
 func (l *loader) validateCluster() {
 	t := &l.Topic
-	if !l.isSet("topic.replication") {
+	switch t.chosen = l.isSet("topic.replication"); {
+	case l.Input.External: // see On
+	case !t.chosen:
 		t.Replication = min(t.Replication, l.Cluster.Brokers)
-	} else if t.Replication > l.Cluster.Brokers {
+	case t.Replication > l.Cluster.Brokers:
 		l.conflict("topic.replication cluster.brokers", "%d replicas need as many brokers, and there are %d; lower it or raise cluster.brokers",
 			t.Replication, l.Cluster.Brokers)
 	}
 
-	const minISR = "min.insync.replicas"
 	if value, path := l.topicSetting(minISR, minISR); !l.isSet(path) {
-		t.Config[minISR] = strconv.Itoa(min(2, t.Replication))
+		if !l.Input.External {
+			t.Config[minISR] = strconv.Itoa(min(2, t.Replication))
+		}
 	} else if n, err := strconv.Atoi(value); err != nil || n < 1 {
 		l.refuse(path, "\"%s\": use a whole number, 1 or more", printable(value))
 	} else if n > t.Replication {
@@ -111,7 +113,7 @@ func (l *loader) validateCluster() {
 
 	for _, name := range slices.Sorted(maps.Keys(t.Config)) {
 		if !slices.Contains(props.TopicNames(), name) {
-			l.refuse("topic.config."+name, "not a topic property of Kafka%s", didYouMean(name, props.TopicNames()))
+			l.refuse("topic.config."+name, "not a topic property of Kafka%s", spelling.DidYouMean(name, props.TopicNames()))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Cluster.Config)) {
@@ -119,7 +121,7 @@ func (l *loader) validateCluster() {
 		case props.Reserved(name):
 			l.refuse(path, "orderbench sets this itself, to keep the cluster on loopback and whole; remove it")
 		case !propertyName.MatchString(name) || !props.IsBrokerName(name):
-			l.refuse(path, "not a broker property of Kafka%s", didYouMean(name, props.BrokerNames()))
+			l.refuse(path, "not a broker property of Kafka%s", spelling.DidYouMean(name, props.BrokerNames()))
 		case strings.ContainsAny(l.Cluster.Config[name], "\r\n\x00"):
 			l.refuse(path, "the value must be one line")
 		}
@@ -130,14 +132,21 @@ func (l *loader) validateCluster() {
 }
 
 func (l *loader) adopt(section string, r props.Resolved) map[string]string {
+	own := map[string]string{"producer": "workload.command", "consumer": "app.command"}[section]
 	for _, p := range r.Problems {
-		path := section + "." + p.Name
-		if p.Foreign && section == "producer" && l.Workload.Command != nil && propertyName.MatchString(p.Name) &&
-			!strings.ContainsAny(l.Producer.Given[p.Name], "\r\n\x00") {
-			l.Notes = append(l.Notes, path+" is passed to workload.command unchecked")
+		path, hint := section+"."+p.Name, spelling.DidYouMean(p.Name, p.Known)
+		if p.Foreign && l.isSet(own) && propertyName.MatchString(p.Name) {
+			l.Notes = append(l.Notes, path+" is passed to "+own+" unchecked")
 			continue
+		} else if p.Foreign && l.set[path].imported {
+			hint = "; --set " + path + "=null runs without it"
 		}
-		l.conflict(path+" "+section+".session.timeout.ms client", "%s%s", p.Cause, didYouMean(p.Name, p.Known))
+		l.conflict(path+" "+section+".session.timeout.ms client", "%s%s", p.Cause, hint)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Harmless)) {
+		if !l.isSet(own) || leadsElsewhere(name) {
+			l.Notes = append(l.Notes, fmt.Sprintf("%s.%s is not applied: %s", section, name, r.Harmless[name]))
+		}
 	}
 	for _, note := range r.Notes {
 		l.Notes = append(l.Notes, section+"."+note)
@@ -152,6 +161,9 @@ func (l *loader) validateProducer() {
 		l.conflict("producer.enable.idempotence", "transactions need idempotence")
 	}
 
+	if p.NeedsKeys && l.Workload.Key == workloads.KeyNone && l.Workload.Command == nil {
+		l.conflict("producer.partitioner workload.key", "it puts every record with no key in one partition, which orderbench does not model")
+	}
 	// A lone record travels with its key and a batch's header.
 	need := l.Workload.Size + l.Workload.KeySize() + 80
 	limit := 1_048_588
@@ -182,6 +194,9 @@ func (l *loader) validateApp() {
 		a.Commit = client.CommitAuto
 	case *auto != (a.Commit == client.CommitAuto):
 		l.conflict("consumer.enable.auto.commit app.commit", "contradicts app.commit: %s; remove one of them", a.Commit)
+	}
+	if a.Commit == client.CommitEach && a.Workers > 1 {
+		l.conflict("app.commit app.workers", "committing each record in turn needs a single worker")
 	}
 	if a.Members*a.Concurrency > 1024 {
 		l.conflict("app.concurrency app.members", "members times concurrency is %d; the limit is 1024 consumers", a.Members*a.Concurrency)
@@ -225,7 +240,7 @@ func (l *loader) parseExpect() map[string]expect.Bound {
 		path := "expect." + name
 		m, known := metrics[name]
 		bound, err := m.Parse(text)
-		switch hint := didYouMean(name, names); {
+		switch hint := spelling.DidYouMean(name, names); {
 		case !known && hint != "":
 			l.refuse(path, "not a metric%s", hint)
 		case !known:

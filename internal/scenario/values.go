@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/orderbench/orderbench/internal/history"
+	"github.com/orderbench/orderbench/internal/spelling"
 	"github.com/orderbench/orderbench/workloads"
 )
 
@@ -51,7 +51,7 @@ func choice[T ~string](path string, to *T, choices ...T) key {
 	}
 	return field(path, to, func(text string) (T, error) {
 		if text = strings.ToLower(text); !slices.Contains(names, text) {
-			return "", errors.New("use " + oneOf(names) + didYouMean(text, names))
+			return "", errors.New("use " + oneOf(names) + spelling.DidYouMean(text, names))
 		}
 		return T(text), nil
 	}, func(v T) string { return string(v) })
@@ -142,16 +142,21 @@ func duration(path string, to *time.Duration, least time.Duration) key {
 	}, func(d time.Duration) string { return strings.ReplaceAll(d.String(), "µ", "u") })
 }
 
-var sizeSyntax = regexp.MustCompile(`^(.*?)\s*(b|kb|mb|kib|mib)?$`)
-
-func parseSize(text string) (int, error) {
-	parts := sizeSyntax.FindStringSubmatch(strings.ToLower(text))
-	if parts != nil {
-		v, ok := parseNumber(parts[1])
-		v *= map[string]float64{"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "kib": 1 << 10, "mib": 1 << 20}[parts[2]]
-		if ok && v == math.Trunc(v) && v >= history.StampSize && v <= maxSize {
-			return int(v), nil
-		}
+var (
+	sizeSyntax = regexp.MustCompile(`^(.*?)\s*([kmgt]i?b|b)?$`)
+	sizeUnits  = map[string]float64{
+		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}
-	return 0, fmt.Errorf("use whole bytes from %d (the stamp's size) to 64MiB, such as 256 or 1KiB", history.StampSize)
+)
+
+func sizeBetween(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		if parts := sizeSyntax.FindStringSubmatch(strings.ToLower(text)); parts != nil {
+			v, ok := parseNumber(parts[1])
+			if v *= sizeUnits[parts[2]]; ok && v == math.Trunc(v) && v >= float64(least) && v <= float64(most) {
+				return int(v), nil
+			}
+		}
+		return 0, fmt.Errorf("use whole bytes from %d to %d, such as 256, 1KiB or 2GB", least, most)
+	}
 }

@@ -12,13 +12,11 @@ import (
 
 	"github.com/orderbench/orderbench/chaos"
 	"github.com/orderbench/orderbench/internal/props"
+	"github.com/orderbench/orderbench/internal/secure"
 )
 
 // FileName is what a saved run calls its scenario.
 const FileName = "scenario.yaml"
-
-// Redacted stands in all output for a secret.
-const Redacted = "(redacted)"
 
 // Values is every key that is in use, by path: the scenario as a flat table. Client properties have
 // their effective values.
@@ -31,7 +29,7 @@ func (s *Scenario) Values() map[string]string {
 	}
 	for _, sec := range append(s.sections(), section{"producer", s.Producer.Effective}, section{"consumer", s.Consumer.Effective}) {
 		for name, v := range sec.values {
-			values[sec.path+"."+name] = redact(name, v)
+			values[sec.path+"."+name] = props.Shown(name, v)
 		}
 	}
 	for i, f := range s.Faults {
@@ -52,13 +50,6 @@ func usedKeys(f chaos.Fault) []key {
 	})
 }
 
-func redact(name, value string) string {
-	if props.Secret(name) {
-		return Redacted
-	}
-	return value
-}
-
 // YAML writes the scenario as a file that loads back to the same one, secrets aside. What follows
 // from other keys, such as a client's defaults, is in comments, so that overrides still work on it.
 func (s *Scenario) YAML() ([]byte, error) {
@@ -72,7 +63,7 @@ func (s *Scenario) YAML() ([]byte, error) {
 	for _, sec := range s.sections() {
 		node := &yaml.Node{Kind: yaml.MappingNode}
 		for _, name := range slices.Sorted(maps.Keys(sec.values)) {
-			put(node, []string{name}, scalar(redact(name, sec.values[name])))
+			put(node, []string{name}, scalar(props.Shown(name, sec.values[name])))
 		}
 		var comment []string
 		for _, name := range slices.Sorted(maps.Keys(implied[sec.path])) {
@@ -128,13 +119,30 @@ func put(in *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
 	return put(child, path[1:], value)
 }
 
+// Shown is the value of a key as it may appear in output.
+func Shown(path, value string) string {
+	for _, sec := range defaults().sections() {
+		if name, ok := strings.CutPrefix(path, sec.path+"."); ok {
+			return props.Shown(name, value)
+		}
+	}
+	return value
+}
+
 // Redact removes the scenario's secrets from text that a client or a broker wrote.
 func (s *Scenario) Redact(text string) string {
+	var secrets []string
 	for _, sec := range s.sections() {
 		for name, value := range sec.values {
-			if props.Secret(name) && value != "" {
-				text = strings.ReplaceAll(text, value, Redacted)
+			if props.Shown(name, value) != value {
+				secrets = append(append(secrets, value), secure.SecretsIn(value)...)
 			}
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // one may hold another
+	for _, secret := range secrets {
+		if secret = strings.TrimSpace(secret); secret != "" {
+			text = strings.ReplaceAll(text, secret, props.Redacted)
 		}
 	}
 	return text

@@ -24,6 +24,10 @@ type assignment struct {
 	Origin
 	path, value string
 	unset       bool // back to the default, along with every key below it
+
+	imported bool   // from a client's configuration
+	late     bool   // from a fix or a flag, which go over that
+	missing  string // what an imported value lacks
 }
 
 // flattener turns YAML into assignments with dotted paths, so that nested and dotted keys are alike.
@@ -155,7 +159,7 @@ func (f *flattener) sequence(path string, at, n *yaml.Node, depth int) {
 	}
 	// A command's words are kept apart; any other list is Kafka's, which writes lists with commas.
 	value := strings.Join(words, ",")
-	if strings.HasSuffix(path, "workload.command") {
+	if isCommand(path) {
 		value = shellquote.Join(words...)
 	}
 	f.assign(at, assignment{path: path, value: value})

@@ -32,9 +32,9 @@ func Load(sources []string, common scenario.Input) ([]Entry, error) {
 
 	var entries []Entry
 	for _, l := range listed {
-		in := l.Input
-		in.Sets, in.Faults = slices.Concat(in.Sets, common.Sets), slices.Concat(in.Faults, common.Faults)
-		in.Chaos, in.Embedded = in.Chaos || common.Chaos, common.Embedded
+		in := common
+		in.Source, in.BuiltIn, in.Fixed = l.Input.Source, l.BuiltIn, l.Fixed
+		in.Sets, in.Chaos = slices.Concat(l.Sets, common.Sets), l.Chaos || common.Chaos
 		s, err := scenario.Load(in)
 		if problems = problems.And(in.Source, err); err != nil {
 			continue

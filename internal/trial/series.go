@@ -29,11 +29,11 @@ func NewSeries(p *cluster.Provider, version string, o run.Observer) *Series {
 // Run saves one run in dir. The brokers' logs are saved with it if it ends in an error, or in a
 // result that unexpected, if given, reports true of. A cluster that may be unwell is not used again.
 func (s *Series) Run(ctx context.Context, sc *scenario.Scenario, dir string, unexpected func(*reports.Result) bool) (*reports.Result, error) {
-	c, err := s.Get(ctx, sc.Cluster)
+	c, err := s.Get(ctx, sc)
 	if err != nil && ctx.Err() != nil {
 		return nil, run.ErrInterrupted
 	} else if err != nil {
-		return nil, sc.RedactError(err)
+		return nil, err
 	}
 	began := time.Now()
 	result, err := Run(ctx, sc, c, run.Options{Dir: dir, Version: s.Version, Observer: s.Observer})
@@ -41,6 +41,7 @@ func (s *Series) Run(ctx context.Context, sc *scenario.Scenario, dir string, une
 		err = errors.Join(err, saveLogs(c, sc, dir, began))
 	}
 	if err != nil || !result.Findings["lost"].Judged {
+		s.Provider.Reuse = false
 		err = errors.Join(err, s.Close())
 	}
 	return result, err

@@ -24,6 +24,10 @@ const ResultFile = "result.json"
 // Run saves a run in o.Dir. If the harness fails after the load has begun, there is a result as well
 // as an error; if it fails before, nothing is left in the directory.
 func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o run.Options) (*reports.Result, error) {
+	s, err := s.On(c.Brokers)
+	if err != nil {
+		return nil, err
+	}
 	text, err := s.YAML()
 	if err == nil {
 		err = os.MkdirAll(o.Dir, 0o755)

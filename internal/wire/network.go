@@ -12,9 +12,11 @@ import (
 	"time"
 )
 
-// Network is the set of connections of one process, such as a producer or a pod. The zero value is
-// a healthy network.
+// Network is the set of connections of one process, such as a producer or a pod. It starts healthy.
 type Network struct {
+	// Open makes the connections. Faults act above any encryption that it adds.
+	Open func(ctx context.Context, network, address string) (net.Conn, error)
+
 	disturbed    atomic.Int64
 	delay        atomic.Int64 // the sum of the delays in force
 	drop, refuse atomic.Bool  // the next produce request is to suffer this
@@ -28,7 +30,7 @@ type Network struct {
 // Dial opens a connection that is subject to the network's faults.
 func (n *Network) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	n.awaitThaw(ctx.Done())
-	socket, err := (&net.Dialer{Timeout: 10 * time.Second}).DialContext(ctx, network, address)
+	socket, err := n.Open(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}

@@ -40,13 +40,7 @@ func refusal(request []byte, produce *kmsg.ProduceRequest) []byte {
 		}
 		reply.Topics = append(reply.Topics, topic)
 	}
-	out := binary.BigEndian.AppendUint32(make([]byte, 4), correlationID(request))
-	if reply.IsFlexible() {
-		out = append(out, 0) // no tagged fields in the header
-	}
-	out = reply.AppendTo(out)
-	binary.BigEndian.PutUint32(out, uint32(len(out)-4))
-	return out
+	return framed(correlationID(request), &reply)
 }
 
 // placeholder is a harmless request sent in place of a refused one. Its reply keeps the refusal's
