@@ -4,7 +4,7 @@ LINTER  := bin/golangci-lint-2.15.0
 ACTIONS := bin/actionlint-1.7.12
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build demo setup image clients test test-quick lint dist nightly fidelity catalogue chaos diagnosis producers gate clean
+.PHONY: build demo setup image clients kubernetes harness-image test test-long test-quick lint dist nightly fidelity catalogue chaos diagnosis producers gate bench soak clean
 
 build: ## bin/orderbench
 	$(BUILD) -o bin/orderbench ./cmd/orderbench
@@ -14,10 +14,21 @@ demo: build ## the account story, on real Kafka where Docker runs
 
 setup: ## on Debian: install and start Docker and the test tools, and build the broker image
 	scripts/setup.sh
-	$(MAKE) image clients
+	$(MAKE) image clients kubernetes
 
 image: ## a broker image, from Kafka's published jars
 	testcontainers/image/build.sh
+
+harness-image: ## orderbench itself as localhost/orderbench, for Kubernetes and CI jobs
+	GOOS=linux $(BUILD) -o bin/image/orderbench ./cmd/orderbench
+	docker build --quiet --tag localhost/orderbench --file examples/kubernetes/Dockerfile bin/image
+
+kubernetes: bin/kubernetes/bin/kube-apiserver ## a control plane for make test-long
+
+bin/kubernetes/bin/kube-apiserver:
+	if command -v micromamba; then \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/bin/kubernetes" --channel conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd; \
+	else echo "the Kubernetes test needs micromamba, which is not installed"; fi
 
 clients: bin/clients/java/Producer.class bin/clients/python/installed ## the examples on the real clients
 
@@ -30,9 +41,12 @@ bin/clients/python/installed: examples/librdkafka/requirements.txt
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-test: ## every test; those on real Kafka wherever Docker runs
+test: ## the tests, on real Kafka too wherever Docker runs
 	go test -short -parallel 8 ./...
-	go test -count=1 -timeout 15m -v ./internal/e2e
+	go test -count=1 -timeout 15m -v -skip '^TestLong' ./internal/e2e
+
+test-long: ## real consumers, kept clusters, CI containers, Kubernetes and broken machines
+	go test -count=1 -timeout 20m -v -run '^TestLong' ./internal/e2e
 
 test-quick: ## the tests that take seconds
 	go test -short $$(go list ./... | grep -v /cmd/)
@@ -66,7 +80,8 @@ nightly: build ## the example suite; BASELINE=DIR compares it with an earlier ni
 
 # Each of these repeats a table of docs/evidence.md on real Kafka. ARGS=-h lists its options.
 fidelity: clients
-catalogue chaos diagnosis fidelity gate producers:
+bench soak: build
+bench catalogue chaos diagnosis fidelity gate producers soak:
 	go run ./internal/bars $@ $(ARGS)
 
 clean:

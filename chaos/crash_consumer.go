@@ -22,5 +22,5 @@ func moment(caught bool) string {
 	if caught {
 		return "in mid-poll"
 	}
-	return "while idle"
+	return "with no record known to be in hand"
 }

@@ -59,11 +59,25 @@ type Result struct {
 	Faults     []measure.Fault     `json:"faults"`
 	HotKeys    []measure.HotKey    `json:"hot_keys"`
 
+	Shards []Shard `json:"shards,omitempty"` // of a merged result
+
 	Notes    []string          `json:"notes"`
 	Settings map[string]string `json:"settings"`
 
 	Premises []string         `json:"-"` // the reasons that are broken premises
 	Timeline measure.Timeline `json:"-"`
+}
+
+// Shard is one part of a merged result.
+type Shard struct {
+	Index    int     `json:"index"`
+	Dir      string  `json:"dir"`
+	Topic    string  `json:"topic"`
+	Verdict  Verdict `json:"verdict"`
+	Sent     int64   `json:"sent"`
+	Produced float64 `json:"produced_per_s"`
+	P99      float64 `json:"end_to_end_p99_ms"`
+	PeakLag  int64   `json:"peak_lag"`
 }
 
 // Finding is all instances of one kind of finding.

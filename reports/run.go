@@ -220,7 +220,17 @@ func (r *Result) lagBlock() Block {
 	return b
 }
 
+func (r *Result) shardsBlock() Block {
+	b := Block{Title: "Shards", Table: newTable(">Shard", "Saved in", "Verdict", ">Sent", ">Produced/s", ">p99 ms", ">Peak lag")}
+	return capped(b, r.Shards, func(s Shard) []string {
+		return []string{fmt.Sprint(s.Index), s.Dir, string(s.Verdict), Number(s.Sent), figure(s.Produced), figure(s.P99), Number(s.PeakLag)}
+	})
+}
+
 func (r *Result) partitionsBlock() Block {
+	if r.Shards != nil {
+		return r.shardsBlock()
+	}
 	b := Block{Title: "Partitions", Table: newTable(">Partition", ">Records", ">Share", "Owner", ">Peak lag", ">Final lag")}
 	b.Charts = []Chart{r.skewChart()}
 	partitions := r.Partitions

@@ -117,7 +117,7 @@ func (heat) Colors() (colours []color.Color) {
 
 func (r *Result) heatChart() Chart {
 	t, partitions := r.Timeline, len(r.Partitions)
-	if len(t.LagAt) < 2 || partitions == 0 {
+	if len(t.PartitionLag) < 2 || partitions == 0 {
 		return Chart{}
 	}
 	var worst int64 = 1

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	_ "golang.org/x/crypto/x509roots/fallback" // public authorities, for an image that has none
 )
 
 // version is set by the Makefile.
@@ -34,7 +35,7 @@ Exit codes: 0 pass, 1 fail, 2 bad input, 3 inconclusive, 4 the environment or th
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.AddCommand(demoCommand(), runCommand(), scenariosCommand(), checkCommand(), reportCommand(), explainCommand(),
-		compareCommand(), suiteCommand(), capacityCommand(), keysCommand(), configCommand(), doctorCommand(), cleanCommand())
+		compareCommand(), suiteCommand(), capacityCommand(), keysCommand(), configCommand(), mergeCommand(), doctorCommand(), cleanCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

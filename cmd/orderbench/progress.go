@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/orderbench/orderbench/internal/metrics"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/reports"
 )
@@ -18,9 +19,10 @@ const plainInterval = 5 * time.Second
 
 // progress shows a run as it goes: one live line on a terminal, and plain lines elsewhere.
 type progress struct {
-	out   io.Writer
-	width int // of the terminal; 0 if it is none
-	began time.Time
+	out     io.Writer
+	width   int // of the terminal; 0 if it is none
+	began   time.Time
+	metrics *metrics.Server // nil without --metrics
 
 	mu      sync.Mutex
 	phase   string
@@ -60,7 +62,9 @@ func (p *progress) show(text string, passing bool) {
 func (p *progress) Phase(name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.phase = name
+	if p.phase = name; p.metrics != nil {
+		p.metrics.Phase(name)
+	}
 	p.show(name, true)
 }
 
@@ -73,6 +77,9 @@ func (p *progress) Event(text string) {
 func (p *progress) Status(s run.Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.metrics != nil {
+		p.metrics.Status(s)
+	}
 	if p.width == 0 && time.Since(p.printed) < plainInterval {
 		return
 	}

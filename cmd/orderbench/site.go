@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orderbench/orderbench/internal/cluster"
+	"github.com/orderbench/orderbench/internal/metrics"
 	"github.com/orderbench/orderbench/internal/run"
 	"github.com/orderbench/orderbench/internal/scenario"
 	"github.com/orderbench/orderbench/internal/trial"
@@ -47,6 +49,13 @@ func prepare(cmd *cobra.Command, w chooser, out string, scenarios ...*scenario.S
 	if s.dir, err = makeOutDir(out); err != nil {
 		return nil, err
 	}
+	if flag := cmd.Flag("metrics"); flag != nil && flag.Changed {
+		if s.progress.metrics, err = metrics.Serve(flag.Value.String()); err != nil {
+			s.close()
+			return nil, badInput(fmt.Errorf("--metrics: %w", err))
+		}
+		s.progress.Event("metrics at http://" + s.progress.metrics.Address + "/metrics")
+	}
 	for _, sc := range scenarios {
 		if _, err := run.Fit(sc, s.provider.Room, s.dir.path); err != nil {
 			s.close()
@@ -74,4 +83,7 @@ func (s *site) save(name string, r reports.Report) (err error) {
 func (s *site) close() {
 	s.progress.clear()
 	s.dir.close()
+	if s.progress.metrics != nil {
+		s.progress.metrics.Close()
+	}
 }

@@ -22,6 +22,7 @@ func (w *where) addFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, &w.kind, "cluster", cluster.Containers, "where Kafka runs", cluster.Containers, cluster.Embedded, cluster.External)
 	cmd.Flags().StringVar(&w.brokers, "brokers", "", "with --cluster external, its addresses, as in kafka-1:9093,kafka-2:9093")
 	w.addImageFlags(cmd)
+	cmd.Flags().String("metrics", "", "serve Prometheus metrics at this address while it runs, as in :9464 (loopback) or 0.0.0.0:9464")
 }
 
 func (w *where) addImageFlags(cmd *cobra.Command) {

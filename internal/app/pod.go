@@ -18,6 +18,7 @@ func (a *App) NewPod() *Pod { return &Pod{app: a} }
 
 type gate struct {
 	caught, open chan struct{}
+	passed       chan struct{} // a record was reported that cannot be held
 	catch        sync.Once
 }
 
@@ -25,17 +26,28 @@ type gate struct {
 // to patience for one to get there, and reports whether one did: a fault that finds no record in
 // hand tests little.
 func (p *Pod) Hold(ctx context.Context, patience time.Duration) (caught bool, release func()) {
-	g := &gate{caught: make(chan struct{}), open: make(chan struct{})}
+	g := &gate{caught: make(chan struct{}), passed: make(chan struct{}, 1), open: make(chan struct{})}
 	p.gate.Store(g)
 	select {
 	case <-g.caught:
 		caught = true
+	case <-g.passed:
 	case <-time.After(patience):
 	case <-ctx.Done():
 	}
 	return caught, func() {
 		p.gate.CompareAndSwap(g, nil)
 		close(g.open)
+	}
+}
+
+// slip ends the wait of Hold, as a record that was just reported is the nearest thing to one in hand.
+func (p *Pod) slip() {
+	if g := p.gate.Load(); g != nil {
+		select {
+		case g.passed <- struct{}{}:
+		default:
+		}
 	}
 }
 

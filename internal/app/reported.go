@@ -179,6 +179,7 @@ func (r *Reported) record(ctx context.Context, verb, rest string) (reply string,
 		r.workers[0].handle(ctx, &b)
 	} else {
 		r.settle(b.Head, b.Records, &r.use)
+		r.workers[0].pod.slip()
 	}
 	r.last = r.Clock.Now()
 	r.use.end(r.last)

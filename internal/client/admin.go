@@ -21,7 +21,8 @@ import (
 // Admin sets up, watches and changes the run's topic and group. Its connections suffer no faults.
 type Admin struct {
 	Target
-	Brokers []int32 // the ids of all brokers, in order
+	Brokers   []int32 // the ids of all brokers, in order
+	ClusterID string
 
 	cl  *kgo.Client
 	adm *kadm.Client
@@ -36,8 +37,9 @@ func Connect(ctx context.Context, t Target, brokers int) (*Admin, error) {
 	}
 	a := &Admin{Target: t, cl: cl, adm: kadm.NewClient(cl)}
 	err = Until(ctx, func(ctx context.Context) error {
-		listed, err := a.adm.ListBrokers(ctx)
-		if a.Brokers = listed.NodeIDs(); err == nil && len(listed) < brokers {
+		described, err := a.adm.BrokerMetadata(ctx)
+		listed := described.Brokers
+		if a.Brokers, a.ClusterID = listed.NodeIDs(), described.Cluster; err == nil && len(listed) < brokers {
 			return fmt.Errorf("%d of %d brokers are up", len(listed), brokers)
 		} else if err != nil {
 			return refusal(err)

@@ -60,7 +60,7 @@ func (p *Provider) external(ctx context.Context, access secure.Access) (*Cluster
 	}
 	defer admin.Close()
 	return &Cluster{
-		Cluster: history.Cluster{Brokers: len(admin.Brokers), Security: access.String()},
+		Cluster: history.Cluster{Brokers: len(admin.Brokers), ID: admin.ClusterID, Security: access.String()},
 		Seeds:   p.seeds, Lasts: true, Close: func() error { return nil },
 	}, nil
 }

@@ -27,7 +27,12 @@ type process struct {
 
 func start(t *testing.T, args ...string) *process {
 	t.Helper()
-	p := &process{Cmd: exec.Command(program, args...)}
+	return startCommand(t, program, args...)
+}
+
+func startCommand(t *testing.T, name string, args ...string) *process {
+	t.Helper()
+	p := &process{Cmd: exec.Command(name, args...)}
 	p.Stdout = &p.stdout
 	stderr, err := p.StderrPipe()
 	must(t, err)
@@ -117,7 +122,7 @@ func TestAnUnkeyedLoadFailsAndKcatAgrees(t *testing.T) {
 	_, err := exec.LookPath("kcat")
 	need(t, err)
 	leavesNothing(t)
-	p := start(t, "run", "--key", "none", "--duration", "6s", "--rate", "2000", "--keep", "--format", "json",
+	p := start(t, "run", "--key", "none", "--duration", "6s", "--rate", "2000", "--keep", "--fresh", "--format", "json",
 		"--set", "producer.enable.idempotence=false", "--fault", "drop-replies@1s", "--fault", "refuse-produce@1s")
 	defer p.removeKept(t)
 	r := p.exits(t, 1).result(t)
@@ -167,7 +172,7 @@ func TestAnUnkeyedLoadFailsAndKcatAgrees(t *testing.T) {
 
 func TestRunsSideBySideEndWithNothingLeft(t *testing.T) {
 	leavesNothing(t)
-	small := []string{"run", "--set", "cluster.brokers=1", "--rate", "200", "--duration", "10m"}
+	small := []string{"run", "--fresh", "--set", "cluster.brokers=1", "--rate", "200", "--duration", "10m"}
 	out := filepath.Join(t.TempDir(), "run")
 	interrupted := start(t, append(small, "--fault", "pause-broker@1s,for=5m")...)
 	killed := start(t, append(small, "--out", out)...)

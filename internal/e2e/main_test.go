@@ -88,7 +88,12 @@ func newBench(t *testing.T) bench {
 
 func (b bench) run(t *testing.T, words ...string) *reports.Result {
 	t.Helper()
-	s, err := b.Load(scenario.Input{}, words...)
+	return b.runFrom(t, scenario.Input{}, words...)
+}
+
+func (b bench) runFrom(t *testing.T, in scenario.Input, words ...string) *reports.Result {
+	t.Helper()
+	s, err := b.Load(in, words...)
 	must(t, err)
 	trial, err := b.Run(t.Context(), s, run.Options{})
 	must(t, err)

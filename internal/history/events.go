@@ -6,6 +6,7 @@ import "time"
 const (
 	MaxEntities   = 20_000_000
 	MaxPartitions = 10_000
+	MaxShards     = 1000
 )
 
 // Header is all that judging a run needs to know about how it was set up. It is written first.
@@ -48,6 +49,7 @@ type Cluster struct {
 	Brokers   int    `json:"brokers"`
 	Bootstrap string `json:"bootstrap"`
 	Image     string `json:"image,omitempty"`
+	ID        string `json:"id,omitempty"`       // of an external cluster
 	Security  string `json:"security,omitempty"` // of an external cluster, in words
 	Reused    bool   `json:"reused,omitempty"`   // an earlier run had kept it up
 	Simulated bool   `json:"simulated"`

@@ -27,7 +27,8 @@ func Open(dir string) (*Saved, error) {
 		if err := json.Unmarshal(payload, &e); err != nil {
 			return err
 		}
-		if h := e.Header; h != nil && (uint(h.Entities) > MaxEntities || uint(h.Partitions) > MaxPartitions) {
+		if h := e.Header; h != nil && (uint(h.Entities) > MaxEntities || uint(h.Partitions) > MaxPartitions ||
+			(h.Shard != nil && (uint(h.Shard.Count) > MaxShards || uint(h.Shard.Index) >= uint(h.Shard.Count)))) {
 			return errors.New("its header is beyond the limits of a run")
 		}
 		s.add(e)

@@ -19,6 +19,8 @@ import (
 // leastSent is the share of the planned records that must have been sent for a run to count.
 const leastSent = 0.95
 
+const shardThroughput = "throughput is expected of all shards together, so merge judges it"
+
 // Judge reads a history. With a focus other than check.AllEntities, the examples are of that entity;
 // counts and the verdict always cover the whole run.
 func Judge(run *history.Run, src history.Source, focus int64) *reports.Result {
@@ -48,7 +50,14 @@ func Judge(run *history.Run, src history.Source, focus int64) *reports.Result {
 		}
 	}
 	r.Premises, r.Notes = premises(run, checked, r), notes(run, r)
-	decide(r, run)
+	expected := maps.Clone(run.Expect)
+	if run.Shard != nil {
+		maps.DeleteFunc(expected, func(name, _ string) bool { return strings.HasPrefix(name, "throughput.") })
+	}
+	if len(expected) < len(run.Expect) {
+		r.Notes = append(r.Notes, shardThroughput)
+	}
+	decide(r, expected, Read(r))
 	return r
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/orderbench/orderbench/internal/expect"
-	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/internal/measure"
 	"github.com/orderbench/orderbench/reports"
 )
@@ -49,12 +48,11 @@ func Read(r *reports.Result) map[string]Reading {
 
 // decide tests the expectations. A violation that was witnessed fails the run whatever else
 // happened; a pass needs every expectation judged and every premise to hold.
-func decide(r *reports.Result, run *history.Run) {
-	readings := Read(r)
+func decide(r *reports.Result, expected map[string]string, readings map[string]Reading) {
 	r.Reasons, r.Expectations = []string{}, []reports.Expectation{}
 	var unjudged []string
 	for _, m := range expect.Metrics() {
-		text, bounded := run.Expect[m.Name]
+		text, bounded := expected[m.Name]
 		if !bounded {
 			continue
 		}

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -49,7 +50,7 @@ func (d *diagnoser) describe(cause string) Diagnosis {
 	case StuckConsumer:
 		name, longest := "", history.Micros(0)
 		for sp := range d.spells[cause] {
-			if stood := d.stuckFor(sp.consumer, sp.sample); stood > longest || (stood == longest && sp.consumer < name) {
+			if stood := cmp.Or(d.stuckFor(sp.consumer, sp.sample), d.silentFor(sp.consumer, sp.sample)); stood > longest || (stood == longest && sp.consumer < name) {
 				name, longest = sp.consumer, stood
 			}
 		}

@@ -184,6 +184,9 @@ func (d *diagnoser) blame(p, i int) (cause, owner string) {
 	case u.Failing > u.Busy/3:
 		return FailingHandler, owner
 	case idle && d.between(owner, i-1, i).Done == 0 && u.Done < s.end[p][to]-s.end[p][from]:
+		if d.run.Consumer != "" { // the user's own, whose handler is out of sight
+			return StuckConsumer, owner
+		}
 		return BrokerUnavailable, owner // it was asking for records, or to commit, and got no answer
 	case d.eased && d.arrivals(i) > surge*d.usual:
 		return Burst, owner
@@ -226,6 +229,15 @@ func (d *diagnoser) stuckFor(consumer string, i int) history.Micros {
 		return 0
 	}
 	return stood
+}
+
+// silentFor is how long a consumer had finished no record at sample i.
+func (d *diagnoser) silentFor(consumer string, i int) history.Micros {
+	from := i
+	for from > 0 && d.between(consumer, from-1, from).Done == 0 {
+		from--
+	}
+	return d.s.at[i] - d.s.at[from]
 }
 
 // during sums what consumers did in the spells blamed on a cause, and how long those were.

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"math"
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
@@ -23,6 +24,8 @@ type Latency struct {
 	P99     float64 `json:"p99"`
 	P999    float64 `json:"p999"`
 	Max     float64 `json:"max"`
+
+	all *hdr.Histogram
 }
 
 const longestLatency = history.Micros(30 * 24 * time.Hour / time.Microsecond)
@@ -53,10 +56,16 @@ func (h *histogram) flush() {
 	}
 }
 
+func (h *histogram) merge(l Latency) {
+	h.flush()
+	h.hdr.Merge(l.all)
+	h.worst = max(h.worst, history.Micros(math.Round(l.Max*1000)))
+}
+
 func (h *histogram) summary() Latency {
 	h.flush()
 	at := func(percentile float64) float64 {
 		return float64(min(h.hdr.ValueAtPercentile(percentile), int64(h.worst))) / 1000
 	}
-	return Latency{h.hdr.TotalCount(), at(50), at(95), at(99), at(99.9), float64(h.worst) / 1000}
+	return Latency{h.hdr.TotalCount(), at(50), at(95), at(99), at(99.9), float64(h.worst) / 1000, h.hdr}
 }

@@ -37,6 +37,7 @@ type Throughput struct {
 
 // Partition is one partition's figures.
 type Partition struct {
+	Shard     *int    `json:"shard,omitempty"` // in a merged result
 	Partition int32   `json:"partition"`
 	Records   int64   `json:"records"`
 	Share     float64 `json:"share"`
@@ -85,6 +86,7 @@ func Measure(run *history.Run, src history.Source) *Result {
 	m.Throughput.MiB = round(m.Throughput.Produced*float64(run.Size)/(1<<20), 2)
 	m.Latency = Latencies{Ack: m.ack.summary(), EndToEnd: m.endToEnd.summary(), Replayed: m.replayed.summary()}
 	m.Faults, m.HotKeys = m.faults.results(), m.log.hotKeys()
+	m.Timeline.warm = since(run, m.from)
 	m.findLimit()
 	m.measureLag()
 	result := m.Result

@@ -18,6 +18,7 @@ type Timeline struct {
 	PartitionLag [][]int64 // by sample, then partition
 
 	start, step history.Micros
+	warm        float64 // seconds until the warm-up was over
 }
 
 func newTimeline(run *history.Run) Timeline {

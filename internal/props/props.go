@@ -161,7 +161,7 @@ func (r *reader) finish() Resolved {
 			r.Harmless[name] = reason
 		} else if reason, ok := lookUp(unsupported, name); ok {
 			r.Problems = append(r.Problems, Problem{Name: name, Cause: "cannot be honoured: " + reason, Foreign: true})
-		} else if IsConnection(name) {
+		} else if IsConnection(name) && (Knows(Java, r.role, name) || Knows(Librdkafka, r.role, name)) {
 			continue
 		} else if r.client != FranzGo && Knows(r.client, r.role, name) {
 			r.Harmless[name] = "it is not modelled, and cannot change order or delivery"

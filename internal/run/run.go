@@ -47,6 +47,7 @@ type Observer interface {
 type Status struct {
 	Elapsed, Length      time.Duration // of the load
 	Sent, Acked, Handled int64
+	Faults               int64 // that have struck
 	Lag                  int64 // negative if it could not be read
 }
 
@@ -71,6 +72,7 @@ type run struct {
 
 	partitions atomic.Int32
 	replaying  atomic.Bool
+	struck     atomic.Int64
 	abort      context.CancelCauseFunc // ends the run as the harness's failure
 	background context.Context         // ends at teardown
 	tasks      sync.WaitGroup

@@ -108,7 +108,10 @@ func (s scenery) AddPod() chaos.Pod { return s.r.group.add() }
 // faultLog puts faults in the history and before the user.
 type faultLog struct{ r *run }
 
-func (l faultLog) Struck(o chaos.Outcome) { l.r.Observer.Event(o.Do + ": " + o.Target) }
+func (l faultLog) Struck(o chaos.Outcome) {
+	l.r.struck.Add(1)
+	l.r.Observer.Event(o.Do + ": " + o.Target)
+}
 
 func (l faultLog) Ended(o chaos.Outcome) {
 	at := func(t time.Time) history.Micros { return history.ToMicros(t.Sub(l.r.clock.Origin)) }

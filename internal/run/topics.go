@@ -26,6 +26,9 @@ func (r *run) createTopic(ctx context.Context, name string, partitions int, conf
 	} else {
 		r.topics = append(r.topics, name)
 	}
+	if err == nil && r.External {
+		r.Observer.Event("created topic " + name)
+	}
 	return err
 }
 

@@ -56,7 +56,7 @@ func (r *run) watch() {
 
 		status := Status{
 			Elapsed: (s.At - history.Micros(r.load.start.Load())).Duration(), Length: r.Length(),
-			Sent: r.load.sent.Load(), Acked: r.load.acked.Load(), Handled: r.app.Progress().Outcomes, Lag: -1,
+			Sent: r.load.sent.Load(), Acked: r.load.acked.Load(), Handled: r.app.Progress().Outcomes, Lag: -1, Faults: r.struck.Load(),
 		}
 		if !slices.Contains(s.End, history.Nowhere) && !slices.Contains(s.Committed, history.Nowhere) {
 			status.Lag = 0

@@ -23,7 +23,11 @@ type Limits struct {
 // validateExternal keeps a run on someone else's cluster small, short-lived and logged in.
 func (l *loader) validateExternal() {
 	if l.Scenario.External = l.Input.External; !l.Input.External {
-		if l.connectionSection() != "" && l.Workload.Command == nil && l.App.Command == nil {
+		given := slices.ContainsFunc(slices.Collect(maps.Keys(l.set)), func(path string) bool {
+			_, name, _ := strings.Cut(path, ".")
+			return props.IsConnection(name)
+		})
+		if given && l.Workload.Command == nil && l.App.Command == nil {
 			l.Notes = append(l.Notes, "TLS and SASL settings are not applied: they are for --cluster external")
 		}
 		return

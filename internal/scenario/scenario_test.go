@@ -129,7 +129,7 @@ func TestEachProblemNamesItsLineAndCause(t *testing.T) {
 func TestAllProblemsComeAtOnceAndNoneFollowsFromAnother(t *testing.T) {
 	in := sets("app.members=0")
 	in.Faults, in.Embedded = []string{"stop-broker@40s", "soon"}, true
-	_, err := loadText(t, "duration: a minute\ntopic: {replication: 9}\nproducer: {sasl.jaas.config: hunter2}\nmystery: 1", in)
+	_, err := loadText(t, "duration: a minute\ntopic: {replication: 9}\nproducer: {sasl.jaas.confg: hunter2}\nmystery: 1", in)
 	if problems, _ := errors.AsType[Problems](err); len(problems) != 7 || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("%v", err)
 	}

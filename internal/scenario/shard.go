@@ -8,9 +8,6 @@ import (
 	"github.com/orderbench/orderbench/internal/history"
 )
 
-// MaxShards bounds how far a run can be split.
-const MaxShards = 1000
-
 // Shard is one of the equal parts of a run that is spread over machines. The zero value is the whole.
 type Shard history.Shard
 
@@ -19,8 +16,8 @@ func ParseShard(text string) (Shard, error) {
 	index, count, _ := strings.Cut(text, "/")
 	i, err1 := strconv.Atoi(strings.TrimSpace(index))
 	n, err2 := strconv.Atoi(strings.TrimSpace(count))
-	if err1 != nil || err2 != nil || i < 0 || i >= n || n > MaxShards {
-		return Shard{}, fmt.Errorf("write I/N, with up to %d shards that count from 0, as in 0/3, 1/3 and 2/3", MaxShards)
+	if err1 != nil || err2 != nil || i < 0 || i >= n || n > history.MaxShards {
+		return Shard{}, fmt.Errorf("write I/N, with up to %d shards that count from 0, as in 0/3, 1/3 and 2/3", history.MaxShards)
 	}
 	return Shard{Index: i, Count: n}, nil
 }
