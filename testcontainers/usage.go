@@ -34,6 +34,12 @@ func (c *Cluster) Usage(ctx context.Context, id int32) (Usage, error) {
 	return u, nil
 }
 
+// Ping fails if the engine does not answer.
+func (c *Cluster) Ping(ctx context.Context) error {
+	_, err := c.engine.docker.Ping(ctx)
+	return err
+}
+
 // Throttled is how long a node has been kept waiting by LimitCPU.
 func (c *Cluster) Throttled(ctx context.Context, id int32) (time.Duration, error) {
 	u, err := c.Usage(ctx, id)

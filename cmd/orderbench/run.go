@@ -67,17 +67,19 @@ func runOnce(cmd *cobra.Command, s *scenario.Scenario, w where, out string, keep
 		return nil, orInterrupted(ctx, err)
 	}
 	// On a cluster of its own the topic either stays with the cluster or goes with it.
-	result, err = trial.Run(ctx, s, c, run.Options{Dir: dir.path, Keep: keep || !c.Lasts, Version: buildVersion(), Observer: p})
-	switch {
-	case keep && result != nil && s.External:
-		p.Event(fmt.Sprintf("kept topic %s and its group; its records expire, and the topic is yours to delete", result.Topic))
-	case keep && result != nil && (ctx.Err() == nil || c.Lasts):
-		p.Event(fmt.Sprintf("kept topic %s at %s; later runs reuse the cluster, and orderbench clean --kept removes it", result.Topic, c.Bootstrap))
-		if !c.Lasts {
-			return result, err
+	o := run.Options{Dir: dir.path, Keep: keep || !c.Lasts, Version: buildVersion(), Observer: p}
+	stays := false
+	result, err = trial.Run(ctx, s, c, o, func(recorded bool) error {
+		if stays = keep && recorded && (ctx.Err() == nil || c.Lasts); stays && !c.Lasts {
+			return nil
 		}
-	default:
 		p.Phase("tear down")
+		return c.Close()
+	})
+	if stays && s.External {
+		p.Event(fmt.Sprintf("kept topic %s and its group; its records expire, and the topic is yours to delete", result.Topic))
+	} else if stays {
+		p.Event(fmt.Sprintf("kept topic %s at %s; later runs reuse the cluster, and orderbench clean --kept removes it", result.Topic, c.Bootstrap))
 	}
-	return result, errors.Join(err, c.Close())
+	return result, err
 }

@@ -12,6 +12,7 @@ import (
 	"runtime/pprof"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/orderbench/orderbench/internal/cluster"
 	"github.com/orderbench/orderbench/internal/lab"
@@ -19,7 +20,8 @@ import (
 
 type options struct {
 	seeds, first, parallel int
-	only                   string
+	only, keep             string
+	length                 time.Duration
 	broken                 bool
 }
 
@@ -36,21 +38,22 @@ func run() (err error) {
 		seeds   int
 	}{
 		"catalogue": {catalogue, 5}, "chaos": {chaos, 20}, "fidelity": {fidelity, 5},
-		"diagnosis": {diagnosis, 20}, "producers": {producers, 3}, "gate": {gate, 20},
+		"diagnosis": {diagnosis, 20}, "producers": {producers, 3}, "gate": {gate, 20}, "bench": {bench, 3}, "soak": {soak, 1},
 	}
 	if len(os.Args) < 2 || bars[os.Args[1]].measure == nil {
-		return errors.New("name one of catalogue, chaos, fidelity, diagnosis, producers, gate")
+		return errors.New("name one of catalogue, chaos, fidelity, diagnosis, producers, gate, bench, soak")
 	}
 	bar := bars[os.Args[1]]
 	var o options
 	flags := flag.NewFlagSet(os.Args[1], flag.ExitOnError)
-	flags.IntVar(&o.seeds, "seeds", bar.seeds, "how many seeds")
+	flags.IntVar(&o.seeds, "seeds", bar.seeds, "how many seeds, or rounds")
 	flags.IntVar(&o.first, "first", 1, "the first seed")
 	flags.IntVar(&o.parallel, "parallel", 1, "runs at once, of those that leave the brokers alone")
 	flags.StringVar(&o.only, "only", "", "comma-separated names of the rows to run")
 	flags.BoolVar(&o.broken, "broken", false, "run only the broken form of catalogue entries")
 	kind := flags.String("cluster", cluster.Containers, "containers or embedded")
-	keep := flags.String("keep", "", "save the runs that miss the bar in this directory")
+	flags.DurationVar(&o.length, "length", 30*time.Minute, "of a soak")
+	flags.StringVar(&o.keep, "keep", "", "save the runs that miss the bar in this directory")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to this file")
 	if err := flags.Parse(os.Args[2:]); err != nil {
 		return err
@@ -72,7 +75,7 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	l.KeepIn = *keep
+	l.KeepIn = o.keep
 	defer func() { err = errors.Join(err, l.Close()) }()
 	return bar.measure(ctx, l, o)
 }

@@ -37,12 +37,20 @@ func Connect(ctx context.Context, t Target, brokers int) (*Admin, error) {
 	}
 	a := &Admin{Target: t, cl: cl, adm: kadm.NewClient(cl)}
 	err = Until(ctx, func(ctx context.Context) error {
-		described, err := a.adm.BrokerMetadata(ctx)
-		listed := described.Brokers
-		if a.Brokers, a.ClusterID = listed.NodeIDs(), described.Cluster; err == nil && len(listed) < brokers {
-			return fmt.Errorf("%d of %d brokers are up", len(listed), brokers)
-		} else if err != nil {
+		// kadm would answer this from its cache.
+		described, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{}}).RequestWith(ctx, cl)
+		if err != nil {
 			return refusal(err)
+		}
+		a.Brokers = nil
+		for _, b := range described.Brokers {
+			a.Brokers = append(a.Brokers, b.NodeID)
+		}
+		if slices.Sort(a.Brokers); len(a.Brokers) < brokers {
+			return fmt.Errorf("%d of %d brokers are up", len(a.Brokers), brokers)
+		}
+		if described.ClusterID != nil {
+			a.ClusterID = *described.ClusterID
 		}
 		// Logging in can take longer than a survey waits, so each connection is opened beforehand.
 		var all errgroup.Group

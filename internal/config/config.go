@@ -147,8 +147,10 @@ func Read(o Options) *Import {
 
 // add puts a setting over any earlier one of the same name.
 func (im *Import) add(s Setting) {
-	if old := im.find(s.Section, s.Name); old != nil && s.Status != Ignored {
-		old.Status, old.Why = Ignored, "it is overridden by "+s.Source.String()
+	for _, name := range append(props.OtherNames(s.Name), s.Name) {
+		if old := im.find(s.Section, name); old != nil {
+			old.Status, old.Why = Ignored, "it is overridden by "+s.Source.String()
+		}
 	}
 	im.Settings = append(im.Settings, s)
 }

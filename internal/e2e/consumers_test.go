@@ -73,8 +73,9 @@ func TestLongRealConsumersAndTheBuiltInMemberAgree(t *testing.T) {
 func TestLongARelayFollowsLeadersAndReordersAsTheImitationDoes(t *testing.T) {
 	b := newBench(t)
 	for _, client := range []string{"java", "librdkafka"} {
-		r := b.run(t, "client="+client, realClient(t, client), "duration=8s", "workload.rate=2000", "workload.entities=50", "producer.enable.idempotence=false",
-			"move-leader@1s", "delay@3s,for=4s,by=30ms,target=producers", "refuse-produce@3s")
+		r := b.run(t, "client="+client, realClient(t, client), "duration=8s", "workload.rate=1000", "workload.entities=50", "producer.enable.idempotence=false",
+			"producer.linger.ms=50",
+			"move-leader@1s", "delay@3s,for=4s,by=150ms,target=producers", "refuse-produce@3s")
 		wantFailure(t, r, "reordered_in_log", "producer-retry")
 		for _, f := range r.Faults {
 			if !f.TookEffect {

@@ -46,7 +46,7 @@ func newControlPlane(t *testing.T) controlPlane {
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--authorization-mode=RBAC",
 		"--tls-cert-file", in("broker.pem"), "--tls-private-key-file", in("broker.key"),
 		"--token-auth-file", write(t, dir, "tokens", password+",test,1,system:masters"), "--service-account-issuer=test",
-		"--service-account-key-file", in("client.key"), "--service-account-signing-key-file", in("client.key"))
+		"--service-account-key-file", in("client.pem"), "--service-account-signing-key-file", in("client.key"))
 	k.await(t, "ok", "get", "--raw", "/readyz")
 	daemon("kube-controller-manager", "--kubeconfig", k.kubeconfig, "--controllers=job,serviceaccount", "--leader-elect=false", "--secure-port=0")
 	k.await(t, "default", "get", "serviceaccounts", "-o", "jsonpath={.items[*].metadata.name}")

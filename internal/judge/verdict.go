@@ -80,12 +80,24 @@ func decide(r *reports.Result, expected map[string]string, readings map[string]R
 	case len(r.Reasons) > 0:
 		r.Verdict, r.Summary = reports.Fail, whyFailed(r)
 	case len(r.Premises) > 0:
-		first, _, _ := strings.Cut(r.Premises[0], "\n")
-		r.Verdict, r.Summary = reports.Inconclusive, "No expectation was seen to break, but "+first+"."
+		r.Verdict, r.Summary = reports.Inconclusive, whyInconclusive(r)
 	default:
 		r.Verdict, r.Summary = reports.Pass, whyPassed(r)
 	}
 	r.Reasons = append(r.Reasons, r.Premises...)
+}
+
+// Withhold takes back a pass, for a reason that came after the history was closed.
+func Withhold(r *reports.Result, reason string) {
+	if r.Verdict == reports.Pass {
+		r.Premises, r.Reasons = []string{reason}, []string{reason}
+		r.Verdict, r.Summary = reports.Inconclusive, whyInconclusive(r)
+	}
+}
+
+func whyInconclusive(r *reports.Result) string {
+	first, _, _ := strings.Cut(r.Premises[0], "\n")
+	return "No expectation was seen to break, but " + first + "."
 }
 
 func whyFailed(r *reports.Result) string {

@@ -45,6 +45,9 @@ func Open(ctx context.Context, kind string) (*Lab, error) {
 // Close removes the cluster and every run that was not kept.
 func (l *Lab) Close() error { return errors.Join(l.pool.Close(), os.RemoveAll(l.dir)) }
 
+// Idle removes the cluster until a run needs one again.
+func (l *Lab) Idle() error { return l.pool.Close() }
+
 // Load builds a scenario from key=value overrides, and faults as --fault takes them.
 func (l *Lab) Load(in scenario.Input, words ...string) (*scenario.Scenario, error) {
 	in.Embedded, in.BuiltIn = l.Embedded, true
@@ -83,7 +86,7 @@ func (l *Lab) Run(ctx context.Context, s *scenario.Scenario, o run.Options) (Tri
 	if o.Observer == nil {
 		o.Observer = Quiet{}
 	}
-	result, err := trial.Run(ctx, s, c, o)
+	result, err := trial.Run(ctx, s, c, o, nil)
 	return Trial{result, o.Dir}, errors.Join(err, ctx.Err())
 }
 

@@ -34,11 +34,6 @@ func (r *run) settle(ctx context.Context) bool {
 	})
 	if err != nil && ctx.Err() == nil {
 		r.breakPremise("the cluster did not settle within %v: %v", settleTimeout, err)
-		if r.cluster.Nodes != nil {
-			if err := r.cluster.Nodes.Running(ctx); err != nil {
-				r.abort(err)
-			}
-		}
 	}
 	if err := r.load.close(); err != nil {
 		r.abort(err)

@@ -169,6 +169,11 @@ func (r *run) loadWithFaults(ctx context.Context) {
 	span.End, span.CPU, span.Cores = r.clock.Now(), history.ToMicros(CPUTime()-cpu), runtime.NumCPU()
 	r.recorder.Event(history.Event{Load: &span})
 	faults.Wait()
+	r.tasks.Go(func() {
+		for r.checkNodes(ctx); client.Sleep(ctx, brokerInterval); {
+			r.checkNodes(ctx)
+		}
+	})
 
 	if ctx.Err() == nil {
 		r.Observer.Phase("flush")

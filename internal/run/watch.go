@@ -16,6 +16,7 @@ const (
 	sampleBudget   = 2000
 	sampleInterval = 250 * time.Millisecond
 	brokerInterval = 2 * time.Second
+	engineTimeout  = 15 * time.Second
 )
 
 // look reads every partition's positions once.
@@ -68,11 +69,37 @@ func (r *run) watch() {
 	}
 }
 
+// checkEngine ends the run if the container engine has gone, as nothing could be healed or removed.
+func (r *run) checkEngine() {
+	ctx, cancel := context.WithTimeout(r.background, engineTimeout)
+	defer cancel()
+	if err := r.cluster.Nodes.Ping(ctx); err != nil && r.background.Err() == nil {
+		r.abort(fmt.Errorf("the container engine stopped answering: %w", err))
+	}
+}
+
+// checkNodes ends the run if a node has exited while no fault holds it, as the cluster cannot heal.
+func (r *run) checkNodes(ctx context.Context) {
+	asking, cancel := context.WithTimeout(ctx, engineTimeout)
+	defer cancel()
+	if r.cluster.Nodes == nil {
+		return
+	}
+	if err := r.cluster.Nodes.Running(asking); err != nil && asking.Err() == nil {
+		r.abort(err)
+	}
+}
+
 // watchBroker reads a broker's counters until the run ends. An engine can take a second to answer.
 func (r *run) watchBroker(id int32) {
 	for r.background.Err() == nil {
-		u, err := r.cluster.Nodes.Usage(r.background, id)
+		asking, cancel := context.WithTimeout(r.background, engineTimeout)
+		u, err := r.cluster.Nodes.Usage(asking, id)
+		cancel()
 		at := r.clock.Now()
+		if err != nil {
+			r.checkEngine()
+		}
 		// An engine's own count of disk writes often leaves out those that go through the page cache.
 		if disk, silent := r.admin.LogBytes(r.background, id, int(r.partitions.Load())); err == nil && silent == nil {
 			r.recorder.Event(history.Event{Broker: &history.BrokerUse{

@@ -36,7 +36,7 @@ func (s *Series) Run(ctx context.Context, sc *scenario.Scenario, dir string, une
 		return nil, err
 	}
 	began := time.Now()
-	result, err := Run(ctx, sc, c, run.Options{Dir: dir, Version: s.Version, Observer: s.Observer})
+	result, err := Run(ctx, sc, c, run.Options{Dir: dir, Version: s.Version, Observer: s.Observer}, nil)
 	if c.Nodes != nil && unexpected != nil && (err != nil || unexpected(result)) {
 		err = errors.Join(err, saveLogs(c, sc, dir, began))
 	}

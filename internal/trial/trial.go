@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/orderbench/orderbench/internal/check"
 	"github.com/orderbench/orderbench/internal/cluster"
@@ -22,8 +23,36 @@ import (
 const ResultFile = "result.json"
 
 // Run saves a run in o.Dir. If the harness fails after the load has begun, there is a result as well
-// as an error; if it fails before, nothing is left in the directory.
-func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o run.Options) (*reports.Result, error) {
+// as an error; if it fails before, nothing is left in the directory. If there is a release, it is
+// called once the cluster is no longer needed, so that the check has the machine to itself.
+func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o run.Options, release func(recorded bool) error) (*reports.Result, error) {
+	saved, failure := record(ctx, s, c, o)
+	if release != nil {
+		failure = errors.Join(failure, release(saved != nil))
+	}
+	if saved == nil {
+		return nil, failure
+	}
+	o.Observer.Phase("check")
+	debug.FreeOSMemory() // or the load's buffers would add to the checker's tables
+	result := judge.Judge(&saved.Run, saved, check.AllEntities)
+	if ctx.Err() != nil {
+		judge.Withhold(result, "the run was interrupted as it ended")
+	} else if failure != nil {
+		judge.Withhold(result, "the harness failed as the run ended")
+	}
+	var document bytes.Buffer
+	err := result.WriteJSON(&document)
+	if err == nil {
+		err = Create(filepath.Join(o.Dir, ResultFile), document.Bytes())
+	}
+	if err != nil {
+		judge.Withhold(result, "the result could not be saved")
+	}
+	return result, errors.Join(failure, err)
+}
+
+func record(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o run.Options) (*history.Saved, error) {
 	s, err := s.On(c.Brokers)
 	if err != nil {
 		return nil, err
@@ -44,13 +73,7 @@ func Run(ctx context.Context, s *scenario.Scenario, c *cluster.Cluster, o run.Op
 	if err != nil || (failure != nil && saved.Load.Start == 0) {
 		return nil, errors.Join(failure, history.Remove(o.Dir), os.Remove(filepath.Join(o.Dir, scenario.FileName)))
 	}
-	o.Observer.Phase("check")
-	result := judge.Judge(&saved.Run, saved, check.AllEntities)
-	var document bytes.Buffer
-	if err = result.WriteJSON(&document); err == nil {
-		err = Create(filepath.Join(o.Dir, ResultFile), document.Bytes())
-	}
-	return result, errors.Join(failure, err)
+	return saved, failure
 }
 
 // Open judges a saved run afresh. Its result.json is never trusted.
@@ -69,5 +92,8 @@ func Create(path string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path)) // half a document would mislead
+	}
+	return nil
 }
