@@ -45,6 +45,7 @@ func TestAConfigurationIsRunAsItsClientWould(t *testing.T) {
 	}
 	says(t, strings.Join(r.Notes, " "), "client java, because", "spring.kafka.producer.enable-idempotence ("+spring+":30) is not applied")
 	again := decode[reports.Result](t, orderbench(t, 0, "run --cluster embedded --format json "+filepath.Join(out, "scenario.yaml")))
+	delete(again.Settings, "name") // the file's
 	if !maps.Equal(again.Settings, r.Settings) {
 		t.Errorf("the saved scenario runs as %v, not %v", again.Settings, r.Settings)
 	}
@@ -54,7 +55,7 @@ func TestAConfigurationIsRunAsItsClientWould(t *testing.T) {
 		t.Errorf("%v", kcat.Settings)
 	}
 	says(t, orderbench(t, 0, "compare --cluster embedded --duration 300ms --rounds 1 "+file(t, "a.properties", "linger.ms=1")+" "+file(t, "b.properties", "linger.ms=2")).stdout,
-		"producer.linger.ms", "a.properties")
+		"producer.linger.ms=1", "producer.linger.ms=2")
 }
 
 func TestEveryRiskNamesAnEntryThatTheConfigurationFails(t *testing.T) {

@@ -35,6 +35,7 @@ type Process struct {
 	Ended chan struct{}
 
 	key    string
+	stdout *os.File
 	cmd    *exec.Cmd
 	stderr tail
 	broken error
@@ -62,6 +63,7 @@ func Start(c Command, hear func(p *Process, verb, rest string) error) (*Process,
 		return nil, err
 	}
 	defer sink.Close()
+	p.stdout = stdout
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay, p.cmd.SysProcAttr = sink, &p.stderr, time.Second, attributes()
 	if p.In, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
@@ -69,15 +71,6 @@ func Start(c Command, hear func(p *Process, verb, rest string) error) (*Process,
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", c.Key, err), stdout.Close())
 	}
-	exit := make(chan error, 1)
-	go func() {
-		err := p.cmd.Wait()
-		p.Kill() // whatever it started
-		p.mu.Lock()
-		p.gone = true
-		p.mu.Unlock()
-		exit <- err
-	}()
 	go func() {
 		defer close(p.Ended)
 		defer stdout.Close()
@@ -93,9 +86,21 @@ func Start(c Command, hear func(p *Process, verb, rest string) error) (*Process,
 		if err = cmp.Or(err, lines.Err()); err != nil {
 			p.Kill()
 		}
-		p.broken = cmp.Or(err, <-exit)
+		p.broken = cmp.Or(err, p.reap())
 	}()
 	return p, nil
+}
+
+// reap comes after the end of the output, and not of the process: a wrapper script may end at once
+// on SIGTERM while the program behind it is still finishing.
+func (p *Process) reap() error {
+	defer time.AfterFunc(5*time.Second, p.Kill).Stop()
+	err := p.cmd.Wait()
+	p.Kill() // whatever else it started
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.gone = true
+	return err
 }
 
 func (p *Process) signal(s syscall.Signal) {
@@ -106,8 +111,12 @@ func (p *Process) signal(s syscall.Signal) {
 	}
 }
 
-// Kill ends the process at once.
-func (p *Process) Kill() { p.signal(syscall.SIGKILL) }
+// Kill ends the process at once. What it has printed is still heard, but a descendant that has left
+// its group cannot keep the output open for long.
+func (p *Process) Kill() {
+	p.signal(syscall.SIGKILL)
+	_ = p.stdout.SetReadDeadline(time.Now().Add(5 * time.Second)) // it may be closed already
+}
 
 // Terminate asks the process to finish, as an orchestrator does.
 func (p *Process) Terminate() { p.signal(syscall.SIGTERM) }

@@ -195,7 +195,7 @@ func (s *session) handleEach(ctx context.Context) {
 			next := map[int32]kgo.EpochOffset{b.Partition: {Epoch: s.poll.next[b.Partition].Epoch, Offset: one.Offset + 1}}
 			if s.App.Handle(ctx, []history.Batch{one}); ctx.Err() != nil {
 				return
-			} else if !s.commit(ctx, next) {
+			} else if s.evicted.Load() || !s.commit(ctx, next) {
 				s.evicted.Store(true)
 				return
 			}

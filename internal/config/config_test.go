@@ -73,6 +73,9 @@ func TestWhatEachDialectComesTo(t *testing.T) {
 		"what Java would ignore": {"a.properties", "acks=1\nEnable.Idempotence=true\nenable_idempotence=true\nproducer.acks=all\nmax.block.ms=1\nbuffer.memory=99999\nqueue.buffering.max.ms=1", []string{
 			"producer.enable.idempotence=false", "ignored Enable.Idempotence", "ignored enable_idempotence", "ignored producer.acks", "ignored queue.buffering.max.ms",
 		}},
+		"keys for Spring's serializers": {"a.properties", "spring.json.trusted.packages=*\nmax.block.ms=9223372036854775807\nfetch.max.wait.ms=1", []string{
+			"producer.max.block.ms=9223372036854775807 a.properties:2 imitated", "consumer.fetch.max.wait.ms=1 a.properties:3 unsupported",
+		}},
 		"the last line wins": {"a.properties", "acks=1\nacks=all", []string{"producer.acks=all a.properties:2", "ignored acks: it is overridden by a.properties:2", "risks."}},
 		"librdkafka and its aliases": {"a.conf", "request.required.acks=1\nqueue.buffering.max.ms=0.5\nssl.ca.location=C:\\users\\ca.pem\ntopic.partitioner=murmur2", []string{
 			"client librdkafka", "producer.acks=1 a.conf:1", "producer.linger.ms=0.5", `producer.ssl.ca.location=C:\users\ca.pem`, "risks acks-one retry-reorder retry-duplicates.",
@@ -110,7 +113,9 @@ spring.kafka.producer.properties.linger-ms=1
 spring.kafka.producer.properties.max.poll.records=1
 spring.kafka.properties.isolation.level=read_committed
 SPRING_KAFKA_PRODUCER_RETRIES=0
+linger.ms=1
 server.port=8080`, []string{
+			"ignored linger.ms",
 			"producer.enable.idempotence=false", "producer.linger.ms=5 default", "consumer.isolation.level=read_uncommitted default", "producer.retries=2147483647",
 			"ignored spring.kafka.producer.enable-idempotence: Spring Boot has no such property, and ignores it; did you mean spring.kafka.producer.properties.enable.idempotence?",
 			"ignored spring.kafka.producer.properties.linger-ms", "ignored spring.kafka.producer.properties.max.poll.records",

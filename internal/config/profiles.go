@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/orderbench/orderbench/internal/props"
 )
 
 type springFile struct {
@@ -32,9 +34,16 @@ func relaxed(key string) string {
 	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(strings.Join(elements(key), ".")))
 }
 
+// isSpring is false for a plain file that has a few keys for Spring's serializers.
 func isSpring(documents [][]entry) bool {
-	return slices.ContainsFunc(slices.Concat(documents...), func(e entry) bool { return strings.HasPrefix(relaxed(e.key), "spring.") })
+	entries := slices.Concat(documents...)
+	has := func(prefix string) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return strings.HasPrefix(relaxed(e.key), prefix) })
+	}
+	return has("spring.kafka.") || (has("spring.") && !slices.ContainsFunc(entries, isClientProperty))
 }
+
+func isClientProperty(e entry) bool { return len(rolesOf(props.Java, e.key)) > 0 }
 
 // springEnvironment is the keys in force, by their relaxed names.
 type springEnvironment map[string]entry

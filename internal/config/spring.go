@@ -212,6 +212,8 @@ func (b *binder) leftovers() {
 	for _, key := range slices.Sorted(maps.Keys(b.env)) {
 		if strings.HasPrefix(key, "springkafka") {
 			b.ignore(b.env[key], "that spelling works only as an environment variable, which orderbench does not read")
+		} else if isClientProperty(b.env[key]) {
+			b.ignore(b.env[key], "Spring Boot gives the client only what is under spring.kafka"+b.suggest("spring.kafka."+b.env[key].key))
 		}
 	}
 }

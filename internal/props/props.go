@@ -116,10 +116,17 @@ func read[T any](r *reader, name, fallback string, parse func(string) (T, error)
 func (r *reader) integer(name string, fallback, least int) int {
 	return read(r, name, strconv.Itoa(fallback), func(text string) (int, error) {
 		n, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || n < int64(least) || n > math.MaxInt32 {
-			return 0, fmt.Errorf("use a whole number from %d to %d", least, math.MaxInt32)
+		if matches("max.block.ms buffer.memory metadata.max.age.ms *.backoff.*", name) { // Java takes these up to Long.MAX_VALUE
+			n = min(n, math.MaxInt32)
 		}
-		return int(n), nil
+		if err == nil && n >= int64(least) && n <= math.MaxInt32 {
+			return int(n), nil
+		}
+		bounds := fmt.Errorf("use a whole number from %d to %d", least, math.MaxInt32)
+		if err == nil && n > 0 && n < int64(least) && r.role == ConsumerRole { // franz-go's limit, not the client's
+			return 0, fmt.Errorf("%w; %w", errUnmodelled, bounds)
+		}
+		return 0, bounds
 	})
 }
 

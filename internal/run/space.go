@@ -14,7 +14,8 @@ const historyBytes = 64
 // logRoom is the room for the log, which on an external cluster is the scenario's to say.
 func logRoom(s *scenario.Scenario, own cluster.Room) cluster.Room {
 	if s.External {
-		return cluster.Room{Bytes: uint64(s.Limits.Bytes / s.Shard.Parts()), Of: "room that --max-bytes allows"}
+		size := int64(s.Workload.Size)
+		return cluster.Room{Bytes: uint64(s.Shard.Of(int64(s.Limits.Bytes)/size) * size), Of: "room that --max-bytes allows"}
 	}
 	return own
 }
@@ -40,7 +41,7 @@ func Fit(s *scenario.Scenario, log cluster.Room, dir string) (records int64, err
 		room cluster.Room
 	}{{each, log}, {historyBytes, own}} {
 		records = min(records, int64(need.room.Bytes/need.each))
-		if planned := max(s.Shard.Of(s.Planned())-1, 1); planned > records {
+		if planned := max(s.Shard.Of(s.Planned()), 1); planned > records {
 			const gb = 1e9
 			return 0, fmt.Errorf("the run would write about %.1f GB, and there is %.1f GB of %s; lower the rate, duration or size",
 				float64(planned)*float64(need.each)/gb, float64(need.room.Bytes)/gb, need.room.Of)

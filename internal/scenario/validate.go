@@ -181,6 +181,9 @@ func (l *loader) validateProducer() {
 		p.BatchBytes = limit
 		l.Notes = append(l.Notes, "producer.batch.size is held to the topic's max.message.bytes; the Java client gets there by splitting refused batches")
 	}
+	if l.Client == props.Java && !p.IgnoreKeys && l.Workload.Key != workloads.KeyNone && l.Topic.Partitions*p.BatchBytes > p.BufferBytes {
+		l.Notes = append(l.Notes, "producer.buffer.memory has no room for a batch of batch.size for each partition, so batches go nearly empty, as the Java client's would")
+	}
 	l.Producer.Typed = p
 }
 

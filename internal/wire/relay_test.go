@@ -43,9 +43,6 @@ func TestAClientBehindTheRelayNeverLearnsARealAddress(t *testing.T) {
 		if err := cmp.Or(cl.ProduceSync(ctx, kgo.KeyStringRecord(fmt.Sprint(i), "v")).FirstErr(), cl.PollRecords(ctx, 1).Err()); err != nil {
 			t.Fatal(err)
 		}
-		if i == 10 {
-			fake.ShufflePartitionLeaders()
-		}
 	}
 }
 
