@@ -14,6 +14,7 @@ func Draw(seed uint64, length time.Duration, allow func(Kind) bool) []Fault {
 	const (
 		s           = time.Second
 		rejoin      = 15 * s // for a restarted broker, or a group that lost a member, to be whole again
+		mostAdded   = 3
 		rollingTime = 60 * s
 		tail        = 6 * s // of load after the last fault, in which recovery can be seen
 	)
@@ -21,6 +22,7 @@ func Draw(seed uint64, length time.Duration, allow func(Kind) bool) []Fault {
 	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d/s)+1)) * s }
 
 	var faults []Fault
+	added := 0
 	for _, brokers := range []bool{true, false} {
 		for at := 2*s + upTo(4*s); ; {
 			menu := slices.DeleteFunc(Kinds(), func(k Kind) bool {
@@ -38,6 +40,11 @@ func Draw(seed uint64, length time.Duration, allow func(Kind) bool) []Fault {
 			if f.At = at; slices.Contains(kind.Options, "target") && f.Do != "move-leader" {
 				targets := kind.Scope.Targets()
 				f.Target = targets[rng.IntN(len(targets))]
+			}
+			if f.Do == "add-consumer" {
+				if added++; added > mostAdded { // or a long run would gather members without end
+					f.For = rejoin
+				}
 			}
 			faults = append(faults, f)
 

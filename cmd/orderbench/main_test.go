@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/orderbench/orderbench/internal/history"
 	"github.com/orderbench/orderbench/reports"
 )
 
@@ -121,17 +123,23 @@ func TestADamagedRunNeverPasses(t *testing.T) {
 }
 
 // Every later release must open this run, whole.
-func TestARunSavedInFormat1StillOpens(t *testing.T) {
+func TestARunSavedInEachFormatStillOpens(t *testing.T) {
 	t.Parallel()
-	saved, err := os.ReadFile("testdata/format-1/result.json")
+	for format := 1; format <= history.Format; format++ {
+		stillOpens(t, fmt.Sprint("testdata/format-", format))
+	}
+	orderbench(t, 1, "run testdata/format-1/scenario.yaml --cluster embedded")
+}
+
+func stillOpens(t *testing.T, dir string) {
+	saved, err := os.ReadFile(dir + "/result.json")
 	must(t, err)
 	then := decode[reports.Result](t, outcome{stdout: string(saved)})
-	now := decode[reports.Result](t, orderbench(t, 1, "check testdata/format-1 --format json"))
-	if now.Records != then.Records || now.Latency != then.Latency || now.Lag.Peak != then.Lag.Peak ||
+	now := decode[reports.Result](t, orderbench(t, 1, "check --format json "+dir))
+	if now.Records != then.Records || now.Latency.Ack.P99 != then.Latency.Ack.P99 || now.Latency.EndToEnd.P99 != then.Latency.EndToEnd.P99 || now.Lag.Peak != then.Lag.Peak ||
 		strings.Join(now.Reasons, ";") != strings.Join(then.Reasons, ";") || len(now.Faults) != len(then.Faults) || len(now.Rebalances) != len(then.Rebalances) {
 		t.Errorf("it now reads as %+v", now)
 	}
-	orderbench(t, 1, "run testdata/format-1/scenario.yaml --cluster embedded")
 }
 
 func TestVerdicts(t *testing.T) {

@@ -15,7 +15,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** An app.command on the official Java client. See docs/own-application.md. */
+/** An app.command on the official Java client. See docs/own-consumer.md. */
 public class Consumer implements ConsumerRebalanceListener {
     static final BufferedReader replies = new BufferedReader(new InputStreamReader(System.in));
     static final String commitMode = System.getenv("ORDERBENCH_COMMIT");

@@ -7,7 +7,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A workload.command on the official Java client. See docs/own-application.md. */
+/** A workload.command on the official Java client. See docs/own-producer.md. */
 public class Producer {
     public static void main(String[] args) throws Exception {
         var settings = new Properties();

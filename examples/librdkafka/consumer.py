@@ -1,4 +1,4 @@
-"""An app.command on librdkafka, through confluent-kafka. See docs/own-application.md.
+"""An app.command on librdkafka, through confluent-kafka. See docs/own-consumer.md.
 
 With --no-wait it reports each record after the fact, and does not wait for the harness.
 """

@@ -1,4 +1,4 @@
-"""A workload.command on librdkafka, through confluent-kafka. See docs/own-application.md."""
+"""A workload.command on librdkafka, through confluent-kafka. See docs/own-producer.md."""
 
 import os
 import sys

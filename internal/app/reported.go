@@ -17,7 +17,7 @@ import (
 const handoverPatience = 500 * time.Millisecond
 
 // Reported is the application's side of one process of the user's own, which says in lines of text
-// what it does. docs/own-application.md has the contract. One goroutine calls Hear and then Close.
+// what it does. docs/own-consumer.md has the contract. One goroutine calls Hear and then Close.
 type Reported struct {
 	*Consumer
 	run     uint32

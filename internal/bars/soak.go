@@ -48,7 +48,7 @@ func soak(ctx context.Context, _ *lab.Lab, o options) error {
 			}
 		}
 	})
-	args := []string{"run", "--chaos", "--fresh", "--duration", o.length.String(), fmt.Sprint("--seed=", o.first), "--metrics", address, "--format=json"}
+	args := []string{"run", "--chaos", "--set=app.guard=version", "--fresh", "--duration", o.length.String(), fmt.Sprint("--seed=", o.first), "--metrics", address, "--format=json"}
 	if o.keep != "" {
 		args = append(args, "--out", o.keep)
 	}

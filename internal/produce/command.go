@@ -18,7 +18,7 @@ import (
 )
 
 // command feeds records to a producer of the user's own, and reads back their outcomes.
-// docs/own-application.md has the contract.
+// docs/own-producer.md has the contract.
 type command struct {
 	Config
 	process *child.Process
