@@ -21,6 +21,7 @@ image: ## a broker image, from Kafka's published jars
 
 harness-image: ## orderbench itself as localhost/orderbench, for Kubernetes and CI jobs
 	GOOS=linux $(BUILD) -o bin/image/orderbench ./cmd/orderbench
+	mkdir -p bin/image/tmp
 	docker build --quiet --tag localhost/orderbench --file examples/kubernetes/Dockerfile bin/image
 
 kubernetes: bin/kubernetes/bin/kube-apiserver ## a control plane for make test-long

@@ -42,7 +42,7 @@ func Draw(seed uint64, length time.Duration, allow func(Kind) bool) []Fault {
 				f.Target = targets[rng.IntN(len(targets))]
 			}
 			if f.Do == "add-consumer" {
-				if added++; added > mostAdded { // or a long run would gather members without end
+				if added++; added > mostAdded && at+rejoin+tail <= length { // or a long run would gather members without end
 					f.For = rejoin
 				}
 			}

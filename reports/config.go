@@ -26,6 +26,9 @@ func (c Config) WriteJSON(w io.Writer) error { return writeJSON(w, c) }
 // Document has the risks first.
 func (c Config) Document() *Document {
 	d := &Document{Headline: fmt.Sprintf("%s to order or delivery. Client: %s, because %s.", Count(len(c.Risks), "risk"), c.Client, c.Why)}
+	if len(c.Unjudged) > 0 {
+		d.Headline += " These could not be judged, and may hide more: " + strings.Join(c.Unjudged, ", ") + "."
+	}
 	risks := Block{Title: "Risks"}
 	for _, r := range c.Risks {
 		risks.Items = append(risks.Items, fmt.Sprintf("%s: %s Fix: %s.", r.Scenario, r.Why, r.Fix))

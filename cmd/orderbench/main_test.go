@@ -136,7 +136,7 @@ func stillOpens(t *testing.T, dir string) {
 	must(t, err)
 	then := decode[reports.Result](t, outcome{stdout: string(saved)})
 	now := decode[reports.Result](t, orderbench(t, 1, "check --format json "+dir))
-	if now.Records != then.Records || now.Latency.Ack.P99 != then.Latency.Ack.P99 || now.Latency.EndToEnd.P99 != then.Latency.EndToEnd.P99 || now.Lag.Peak != then.Lag.Peak ||
+	if now.Records != then.Records || now.Latency != then.Latency || now.Lag.Peak != then.Lag.Peak ||
 		strings.Join(now.Reasons, ";") != strings.Join(then.Reasons, ";") || len(now.Faults) != len(then.Faults) || len(now.Rebalances) != len(then.Rebalances) {
 		t.Errorf("it now reads as %+v", now)
 	}

@@ -66,6 +66,7 @@ func TestEveryRiskNamesAnEntryThatTheConfigurationFails(t *testing.T) {
 		orderbench(t, 0, "scenarios "+risk.Scenario)
 	}
 	fits(t, orderbench(t, 0, "config "+risky).stdout)
+	says(t, orderbench(t, 0, "config "+file(t, "a.properties", "acks=${NONE}")).stdout, "may hide more: acks")
 	const retries = "run retry-duplicates --cluster embedded --set expect.duplicated=0 --config "
 	orderbench(t, 1, retries+risky)
 	orderbench(t, 0, retries+safe)

@@ -111,8 +111,7 @@ func (a *Admin) CreateTopic(ctx context.Context, name string, partitions, replic
 
 // Delete removes the run's group and the given topics.
 func (a *Admin) Delete(ctx context.Context, topics ...string) error {
-	// A group that still lists a crashed or static member cannot be deleted; it expires by itself.
-	_, _ = a.adm.DeleteGroup(ctx, a.Topic)
+	a.deleteGroup(ctx)
 	deleted, err := a.adm.DeleteTopics(ctx, topics...)
 	for _, topic := range deleted {
 		if !errors.Is(topic.Err, kerr.UnknownTopicOrPartition) {
@@ -120,6 +119,29 @@ func (a *Admin) Delete(ctx context.Context, topics ...string) error {
 		}
 	}
 	return err
+}
+
+// deleteGroup first puts out any member that crashed or is static. If it fails, the group expires by
+// itself once its topic has gone.
+func (a *Admin) deleteGroup(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if _, err := a.adm.DeleteGroup(ctx, a.Topic); !errors.Is(err, kerr.NonEmptyGroup) {
+		return
+	}
+	leave := kmsg.LeaveGroupRequest{Group: a.Topic}
+	classic, _ := a.adm.DescribeGroups(ctx, a.Topic)
+	for _, m := range classic[a.Topic].Members {
+		leave.Members = append(leave.Members, kmsg.LeaveGroupRequestMember{MemberID: m.MemberID, InstanceID: m.InstanceID})
+	}
+	if leave.Members == nil {
+		serverSide, _ := a.adm.DescribeConsumerGroups(ctx, a.Topic)
+		for _, m := range serverSide[a.Topic].Members {
+			leave.Members = append(leave.Members, kmsg.LeaveGroupRequestMember{MemberID: m.MemberID, InstanceID: m.InstanceID})
+		}
+	}
+	_, _ = leave.RequestWith(ctx, a.cl)
+	_, _ = a.adm.DeleteGroup(ctx, a.Topic)
 }
 
 // StartGroup commits offset 0 for every partition, so that the group begins as one in production

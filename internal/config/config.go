@@ -44,7 +44,7 @@ type Problem struct {
 	Cause string
 }
 
-func (p Problem) Error() string { return p.Source.String() + ": " + p.Cause }
+func (p Problem) Error() string { return fmt.Sprint(p.Source, ": ", p.Cause) }
 
 // Status is what becomes of a setting.
 type Status string
@@ -149,7 +149,7 @@ func Read(o Options) *Import {
 func (im *Import) add(s Setting) {
 	for _, name := range append(props.OtherNames(s.Name), s.Name) {
 		if old := im.find(s.Section, name); old != nil {
-			old.Status, old.Why = Ignored, "it is overridden by "+s.Source.String()
+			old.Status, old.Why = Ignored, fmt.Sprint("it is overridden by ", s.Source)
 		}
 	}
 	im.Settings = append(im.Settings, s)

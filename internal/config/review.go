@@ -36,6 +36,7 @@ type Review struct {
 	App        map[string]Value `json:"app"`
 	NotApplied []Remark         `json:"not_applied"`
 	Risks      []Risk           `json:"risks"`
+	Unjudged   []string         `json:"unjudged"` // settings that may hide a further risk
 	Notes      []string         `json:"notes"`
 
 	Problems []Problem `json:"-"` // values that the client would refuse
@@ -45,7 +46,7 @@ type Review struct {
 func (im *Import) Remarks() []Remark {
 	remarks := []Remark{}
 	for _, s := range im.Settings {
-		r := Remark{s.Key, s.Source.String(), s.Status, s.Why}
+		r := Remark{s.Key, fmt.Sprint(s.Source), s.Status, s.Why}
 		heeded := slices.ContainsFunc(im.Settings, func(other Setting) bool { // by the other role
 			return other.Source == s.Source && other.Key == s.Key && other.Status != Ignored
 		})
@@ -81,12 +82,30 @@ func (im *Import) Review() *Review {
 			r.App[s.Name] = s.shown(Imitated, s.Why)
 		}
 	}
-	r.Risks = im.risks(r, producer, consumer)
+	r.Risks, r.Unjudged = im.risks(r, producer, consumer), r.unjudged()
 	return r
 }
 
+func (r *Review) unjudged() []string {
+	names := []string{}
+	for _, values := range []map[string]Value{r.Producer, r.Consumer, r.App} {
+		for name, v := range values {
+			if (v.Status == Unresolved || v.Status == Unsupported || v.Status == Invalid) && !props.IsConnection(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, remark := range r.NotApplied {
+		if remark.Status == Unsupported {
+			names = append(names, remark.Key)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func (s *Setting) shown(status Status, why string) Value {
-	v := Value{props.Shown(s.Name, s.Value), s.Source.String(), status, why}
+	v := Value{props.Shown(s.Name, s.Value), fmt.Sprint(s.Source), status, why}
 	if s.Missing != "" && status != Irrelevant {
 		v.Status, v.Why = Unresolved, s.Unresolved()
 	}

@@ -80,7 +80,7 @@ func TestAnExternalCluster(t *testing.T) {
 		{"inline.properties", s.mutual, "security.protocol=SSL\nssl.truststore.certificates=" + flat("ca.pem") + "\nssl.keystore.certificate.chain=" + flat("client.pem") + "\nssl.keystore.key=" + flat("client.key"), 0, "mutual TLS"},
 		{"jks.properties", s.mutual, "security.protocol=SSL\nssl.truststore.location=trust.jks\nssl.keystore.location=client.jks\nssl.keystore.password=" + password, 0, "mutual TLS"},
 		{"pkcs12.yml", s.mutual, "spring.kafka:\n  security.protocol: SSL\n  ssl: {trust-store-location: 'classpath:trust.p12', trust-store-password: '${SECRET}', key-store-location: client.p12, key-store-password: '${SECRET}'}", 0, "mutual TLS"},
-		{"scram.properties", s.login, scramLogin + "bootstrap.servers=127.0.0.1:1\ngroup.id=production\ntransactional.id=production", 0, "TLS, SASL SCRAM-SHA-512"},
+		{"scram.properties", s.login, scramLogin + "bootstrap.servers=127.0.0.1:1\ngroup.id=production\ngroup.instance.id=production\ntransactional.id=production", 0, "TLS, SASL SCRAM-SHA-512"},
 		{"scram.conf", s.login, kcat + "sasl.mechanisms=SCRAM-SHA-256\nsasl.username=alice\nsasl.password=" + password, 0, "SCRAM-SHA-256"},
 		{"plain.properties", s.login, strings.NewReplacer("SCRAM-SHA-512", "PLAIN", "scram.Scram", "plain.Plain").Replace(scramLogin), 0, "SASL PLAIN"},
 		{"oidc.conf", s.login, oidc + "\nsasl.oauthbearer.client.secret=" + password, 0, "OAUTHBEARER"},
@@ -111,7 +111,7 @@ func TestAnExternalCluster(t *testing.T) {
 		}
 	})
 	t.Run("clean deletes the topic of a killed run and no other", func(t *testing.T) {
-		live, killed := start(t, small(s.login, login, "--duration", "10m")...), start(t, small(s.login, login, "--duration", "10m")...)
+		live, killed := start(t, small(s.login, login, "--duration", "10m", "--set", "consumer.group.protocol=consumer")...), start(t, small(s.login, login, "--duration", "10m")...)
 		live.await(t, "load")
 		killed.await(t, "load")
 		retention, err := s.admin.DescribeTopicConfigs(t.Context(), killed.topic())
@@ -132,10 +132,7 @@ func TestAnExternalCluster(t *testing.T) {
 		}
 		must(t, live.Process.Signal(os.Interrupt))
 		live.exits(t, 3)
-		topics, err := s.admin.ListTopics(t.Context())
-		if must(t, err); topics.Has(killed.topic()) || !topics.Has("orderbench-bystander") {
-			t.Errorf("the broker has %v", topics.Names())
-		}
+		s.awaitOnly(t, "orderbench-bystander")
 	})
 }
 

@@ -46,7 +46,7 @@ func TestLongFromInsideAContainerThatHasTheSocket(t *testing.T) {
 	image := harnessImage(t)
 	leavesNothing(t)
 	inside := func(args ...string) *process {
-		return startCommand(t, "docker", append([]string{"run", "--rm", "--user", "0", "--tmpfs", "/tmp", "--env", "ORDERBENCH_IMAGE",
+		return startCommand(t, "docker", append([]string{"run", "--rm", "--user", "0", "--env", "ORDERBENCH_IMAGE",
 			"--label", fmt.Sprint("e2e=", os.Getpid()), "--volume", "/var/run/docker.sock:/var/run/docker.sock", image}, args...)...)
 	}
 	r := inside("run", "--duration", "8s", "--rate", "1000", "--fault", "stop-broker@1s,for=1s", "--format", "json").exits(t, 0).result(t)

@@ -70,7 +70,9 @@ func (g *group) awaitOwners(ctx context.Context) error {
 		}
 		var err error
 		switch partitions := int(g.partitions.Load()); {
-		case len(owned) < partitions || len(leases) > partitions:
+		case len(leases) > len(owned):
+			err = errors.New("a partition has two owners, so one has not said that it was revoked")
+		case len(owned) < partitions:
 			err = fmt.Errorf("%d of %d partitions have an owner", len(owned), partitions)
 		case len(held) < min(partitions, g.App.Members*g.App.Concurrency),
 			slices.ContainsFunc(g.all(), func(p *pod) bool { return !p.Joined() }):

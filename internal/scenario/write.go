@@ -136,6 +136,7 @@ func (s *Scenario) Redact(text string) string {
 		for name, value := range sec.values {
 			if props.Shown(name, value) != value {
 				secrets = append(append(secrets, value), secure.SecretsIn(value)...)
+				secrets = append(secrets, strings.ReplaceAll(value, "\n", " ")) // as a user's program is given it
 			}
 		}
 	}
