@@ -1,10 +1,12 @@
 package chaos
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 )
@@ -35,7 +37,8 @@ func (s *Stage) Play(ctx context.Context, faults []Fault, began time.Time, lengt
 	s.rng, s.impaired = rand.New(rand.NewPCG(s.Seed, 2)), map[string]bool{}
 	errs := make([]error, len(faults))
 	var wg sync.WaitGroup
-	for i, f := range faults {
+	for i, f := range slices.SortedStableFunc(slices.Values(faults), func(a, b Fault) int { return cmp.Compare(a.At, b.At) }) {
+		sleep(ctx, time.Until(began.Add(f.At)))
 		wg.Go(func() {
 			for at := f.At; errs[i] == nil; at += f.Every {
 				due := sleep(ctx, time.Until(began.Add(at)))

@@ -51,6 +51,7 @@ type Member struct {
 // Run consumes until leave ends, then finishes its poll, commits and leaves the group. If alive ends
 // first it stops where it is.
 func (m *Member) Run(alive, leave context.Context) error {
+	defer m.current.Store(nil) // a pod that has left keeps none of its buffers
 	for alive.Err() == nil && leave.Err() == nil {
 		s, err := m.join(alive)
 		if err != nil {

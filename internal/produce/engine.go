@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -42,7 +43,7 @@ type engine struct {
 	sticky sticky
 
 	made       uint64
-	spare      []*batch
+	spare      sync.Pool // of batches; those that a stall called for are let go again
 	usedBytes  int
 	unresolved int  // records without an outcome
 	starved    bool // a record is waiting for buffer space
@@ -155,10 +156,8 @@ func (e *engine) newBatch(p *partition, flags history.Flags, first int, now hist
 			return nil
 		}
 	}
-	var b *batch
-	if n := len(e.spare); n > 0 {
-		b, e.spare = e.spare[n-1], e.spare[:n-1]
-	} else {
+	b, reused := e.spare.Get().(*batch)
+	if !reused {
 		b = &batch{wire: make([]byte, headerSize, 1024)}
 	}
 	e.made++
@@ -193,7 +192,7 @@ func (e *engine) resolve(b *batch, offset int64, err error, now history.Micros) 
 
 func (e *engine) recycle(b *batch) {
 	e.usedBytes -= b.reserved
-	e.spare = append(e.spare, b)
+	e.spare.Put(b)
 }
 
 var errExpired = errors.New("delivery.timeout.ms passed before the broker acknowledged the batch")
