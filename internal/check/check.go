@@ -40,7 +40,7 @@ type position struct {
 func Check(run *history.Run, src history.Source, focus int64) *Result {
 	c := &checker{
 		run: run, src: src, focus: focus, found: make([]uint16, run.Entities),
-		sent: idset.NewDense(run.Entities), failed: idset.Sparse{}, aborted: idset.Sparse{}, logged: idset.NewDense(run.Entities),
+		sent: idset.NewDense(run.Entities), logged: idset.NewDense(run.Entities),
 		occupied: map[int32]offsets{}, damaged: map[position]bool{},
 	}
 	if run.Damage != nil {

@@ -72,7 +72,7 @@ func newReference(logged *idset.Dense) reference {
 	return ref
 }
 
-func (ref reference) balance(entity, top uint32) int64 {
+func (ref *reference) balance(entity, top uint32) int64 {
 	balance, gaps := ref.balances[entity]
 	if !gaps {
 		for seq := range top % uint32(len(cycle)) {

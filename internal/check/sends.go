@@ -8,17 +8,17 @@ import (
 func (c *checker) countSends(b *history.Batch) {
 	n := int64(len(b.Records))
 	c.Counts.Sent += n
-	var forbidden idset.Sparse // the set of records that must not be in the log, if these are such
+	var forbidden *idset.Sparse // the set of records that must not be in the log, if these are such
 	switch b.Outcome {
 	case history.Acked:
 		c.Counts.Acked += n
 	case history.Failed:
 		c.Counts.Failed += n
-		forbidden = c.failed
+		forbidden = &c.failed
 	case history.Aborted:
 		c.Counts.Aborted += n
 		c.Counts.Unknown += n
-		forbidden = c.aborted
+		forbidden = &c.aborted
 	default:
 		c.Counts.Unknown += n
 	}

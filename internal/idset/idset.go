@@ -18,25 +18,23 @@ func Of(r history.Record) ID { return ID(r.Entity)<<32 | ID(r.Seq) }
 // Record is the record with this identity, without its due time.
 func (i ID) Record() history.Record { return history.Record{Entity: uint32(i >> 32), Seq: uint32(i)} }
 
-// Sparse is a set that costs memory only for its members, 64 neighbours to a word.
-type Sparse map[ID]uint64
+// Sparse is a set that costs memory only for its members, 64 neighbours to a word. Its zero value is empty.
+type Sparse struct{ words }
 
 // Has reports whether r is in the set.
-func (s Sparse) Has(r history.Record) bool { return len(s) > 0 && s[Of(r)>>6]&(1<<(r.Seq&63)) != 0 }
+func (s *Sparse) Has(r history.Record) bool { return s.used > 0 && s.holds(Of(r)) }
+
+func (s *Sparse) holds(id ID) bool { return s.slots[s.find(id>>6)].word&(1<<(id&63)) != 0 }
 
 // Add reports whether r was new.
-func (s Sparse) Add(r history.Record) bool {
-	word, bit := s[Of(r)>>6], uint64(1)<<(r.Seq&63)
-	s[Of(r)>>6] = word | bit
-	return word&bit == 0
-}
+func (s *Sparse) Add(r history.Record) bool { return s.set(Of(r)>>6, 1<<(r.Seq&63)) }
 
 // All gives the members in no particular order.
-func (s Sparse) All() iter.Seq[history.Record] {
+func (s *Sparse) All() iter.Seq[history.Record] {
 	return func(yield func(history.Record) bool) {
-		for key, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield((key<<6 | ID(bits.TrailingZeros64(word))).Record()) {
+		for _, at := range s.slots {
+			for word := at.word; word != 0; word &= word - 1 {
+				if !yield((at.key<<6 | ID(bits.TrailingZeros64(word))).Record()) {
 					return
 				}
 			}
@@ -44,26 +42,11 @@ func (s Sparse) All() iter.Seq[history.Record] {
 	}
 }
 
-// remove reports whether r was there.
-func (s Sparse) remove(r history.Record) bool {
-	key := Of(r) >> 6
-	word, bit := s[key], uint64(1)<<(r.Seq&63)
-	switch {
-	case word&bit == 0:
-		return false
-	case word == bit:
-		delete(s, key)
-	default:
-		s[key] = word &^ bit
-	}
-	return true
-}
-
 // addRange adds from up to, and not including, to.
-func (s Sparse) addRange(from, to ID) {
+func (s *Sparse) addRange(from, to ID) {
 	for from < to {
 		n := min(64-from&63, to-from)
-		s[from>>6] |= ^uint64(0) >> (64 - n) << (from & 63)
+		s.set(from>>6, ^uint64(0)>>(64-n)<<(from&63))
 		from += n
 	}
 }
@@ -77,7 +60,7 @@ type Dense struct {
 }
 
 // NewDense makes an empty set for entities 0 to entities-1.
-func NewDense(entities int) Dense { return Dense{Top: make([]uint32, entities), Holes: Sparse{}} }
+func NewDense(entities int) Dense { return Dense{Top: make([]uint32, entities)} }
 
 // Has reports whether r is in the set.
 func (d *Dense) Has(r history.Record) bool { return r.Seq <= d.Top[r.Entity] && !d.Holes.Has(r) }
@@ -89,7 +72,7 @@ func (d *Dense) Add(r history.Record) bool {
 			d.Holes.addRange(Of(r)-ID(r.Seq-top-1), Of(r))
 		}
 		d.Top[r.Entity] = r.Seq
-	} else if !d.Holes.remove(r) {
+	} else if !d.Holes.unset(Of(r)>>6, 1<<(r.Seq&63)) {
 		return false
 	}
 	d.Size++
