@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -43,7 +42,7 @@ type engine struct {
 	sticky sticky
 
 	made       uint64
-	spare      sync.Pool // of batches; those that a stall called for are let go again
+	spare      []*batch // the least recently used first
 	usedBytes  int
 	unresolved int  // records without an outcome
 	starved    bool // a record is waiting for buffer space
@@ -156,10 +155,7 @@ func (e *engine) newBatch(p *partition, flags history.Flags, first int, now hist
 			return nil
 		}
 	}
-	b, reused := e.spare.Get().(*batch)
-	if !reused {
-		b = &batch{wire: make([]byte, headerSize, 1024)}
-	}
+	b := e.takeSpare(now)
 	e.made++
 	e.usedBytes += reserve
 	*b = batch{
@@ -167,6 +163,22 @@ func (e *engine) newBatch(p *partition, flags history.Flags, first int, now hist
 		partition: p.id, order: e.made, created: now, reserved: reserve, sequence: noSequence,
 	}
 	p.queue = append(p.queue, b)
+	return b
+}
+
+// spareLife is how long an unused batch is kept, so that the many which a stall called for are let go.
+const spareLife = 10 * history.Micros(1e6)
+
+func (e *engine) takeSpare(now history.Micros) *batch {
+	for len(e.spare) > 1 && now-e.spare[0].created > spareLife {
+		e.spare[0], e.spare = nil, e.spare[1:]
+	}
+	last := len(e.spare) - 1
+	if last < 0 {
+		return &batch{wire: make([]byte, headerSize, 1024)}
+	}
+	b := e.spare[last]
+	e.spare = slices.Delete(e.spare, last, last+1)
 	return b
 }
 
@@ -192,7 +204,7 @@ func (e *engine) resolve(b *batch, offset int64, err error, now history.Micros) 
 
 func (e *engine) recycle(b *batch) {
 	e.usedBytes -= b.reserved
-	e.spare.Put(b)
+	e.spare = append(e.spare, b)
 }
 
 var errExpired = errors.New("delivery.timeout.ms passed before the broker acknowledged the batch")
