@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -69,17 +68,13 @@ func (w *walker) records(b *kmsg.RecordBatch, c *cursor) error {
 	if err != nil {
 		return err
 	}
-	all := kbin.Reader{Src: raw}
 	for range b.NumRecords {
-		in := kbin.Reader{Src: all.Span(int(all.Varint()))}
-		in.Int8()    // attributes
-		in.Varlong() // timestamp
-		offset := b.FirstOffset + int64(in.Varint())
-		in.VarintBytes() // key
-		value := in.VarintBytes()
-		if !in.Ok() {
-			return errors.New("a record is malformed")
+		var delta int64
+		var value []byte
+		if delta, value, raw, err = nextRecord(raw); err != nil {
+			return err
 		}
+		offset := b.FirstOffset + delta
 		if offset < c.next || offset >= c.end {
 			continue
 		}
@@ -92,4 +87,24 @@ func (w *walker) records(b *kmsg.RecordBatch, c *cursor) error {
 		c.next = offset + 1
 	}
 	return nil
+}
+
+var errRecord = errors.New("a record is malformed")
+
+// nextRecord cuts the first record off a batch's records.
+func nextRecord(in []byte) (offsetDelta int64, value, rest []byte, err error) {
+	const attributes = 1
+	size, at := history.Varint(in, 0)
+	if size < 0 || size > int64(len(in)-at) {
+		return 0, nil, nil, errRecord
+	}
+	in, rest = in[:at+int(size)], in[at+int(size):]
+	_, at = history.Varint(in, at+attributes) // the timestamp
+	offsetDelta, at = history.Varint(in, at)
+	key, at := history.Varint(in, at)
+	size, at = history.Varint(in, at+int(min(max(key, 0), int64(len(in))))) // -1 is null
+	if size = max(size, 0); size > int64(len(in)-at) {
+		return 0, nil, nil, errRecord
+	}
+	return offsetDelta, in[at:][:size], rest, nil
 }

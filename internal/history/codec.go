@@ -57,6 +57,12 @@ func uvarint(src []byte, i int) (v uint64, next int) {
 
 func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
+// Varint is uvarint for a signed number, which Kafka's records encode in the same way.
+func Varint(src []byte, i int) (v int64, next int) {
+	u, next := uvarint(src, i)
+	return unzigzag(u), next
+}
+
 // decodeFrame gives fn each batch of a frame, reusing b.
 func decodeFrame(src []byte, b *Batch, fn func(*Batch)) error {
 	var d deltas
