@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -40,7 +41,9 @@ func NewFranz(ctx context.Context, c Config, t Transactions) (Producer, error) {
 	f := &franz{Config: c, Transactions: t, rng: rand.New(rand.NewPCG(c.Seed, 1)), joiner: history.Joiner{Emit: c.Record}}
 	opts := append(client.ProducerOptions(c.Props), kgo.DefaultProduceTopic(c.Topic))
 	if t.Records > 0 {
-		opts = append(opts, kgo.TransactionalID(t.ID), kgo.TransactionTimeout(c.Props.TransactionTimeout))
+		// A broker turns a transaction away while the last one's markers are being written. franz-go
+		// retries after its next metadata refresh, which by default would stall the load for 5 s.
+		opts = append(opts, kgo.TransactionalID(t.ID), kgo.TransactionTimeout(c.Props.TransactionTimeout), kgo.MetadataMinAge(50*time.Millisecond))
 		f.joiner.Emit = func(b *history.Batch) {
 			f.held = append(f.held, history.Batch{Head: b.Head, Records: append([]history.Record(nil), b.Records...)})
 		}

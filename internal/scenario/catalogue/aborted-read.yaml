@@ -6,8 +6,8 @@ shows: {finding: vanished, cause: aborted-read}
 duration: 5s
 client: franz-go
 workload:
-  rate: 1500
-  transaction: {records: 100, abort: 20%}
+  rate: 1000
+  transaction: {records: 250, abort: 40%}
 
 fix:
   consumer.isolation.level: read_committed
