@@ -98,7 +98,15 @@ func (r *run) awaitCaughtUp(ctx context.Context) error {
 			}
 		}
 		if time.Since(moved) > patience {
-			return errors.Join(fmt.Errorf("%d records behind, with no progress for %v", behind, patience), r.group.problem())
+			state := fmt.Sprint(behind, " records behind")
+			if !known {
+				state = "their offsets cannot be read"
+			}
+			err := fmt.Errorf("%s, with no progress for %v", state, patience.Round(time.Second))
+			if problem := r.group.problem(); problem != nil {
+				return fmt.Errorf("%w; %w", err, problem)
+			}
+			return err
 		}
 	}
 	return fmt.Errorf("%d records behind when %w", behind, context.Cause(ctx))
